@@ -1,0 +1,202 @@
+"""The one model: a stochastic game. An MDP has one player, and a matrix game has one state."""
+
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from games import arrays, rules, validation
+from games.policy import Policy, PolicyLike, as_policy, uniform_policy
+from games.space import Space
+from games.storage import END, Floats, Outcomes, offsets
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Game:
+    """An immutable, validated stochastic game. Build one with `from_rules` or `from_arrays`."""
+
+    space: Space
+    outcomes: Outcomes
+    initial: Floats
+    """The probability of starting in each state."""
+    discount: float
+    name: str = "game"
+
+    def __post_init__(self) -> None:
+        checked = {
+            "discount": validation.fraction("discount", self.discount),
+            "outcomes": validation.checked_outcomes(self.space, self.outcomes),
+            "initial": validation.distributions(
+                self.initial, offsets([self.n_states]), lambda _: "the start distribution"
+            ),
+        }
+        for field, value in checked.items():
+            object.__setattr__(self, field, value)
+        for array in (*self.space.layout, *self.outcomes, self.initial):
+            array.flags.writeable = False
+
+    @classmethod
+    def from_rules(
+        cls,
+        start: Any,
+        actions: rules.ActionRule,
+        outcomes: rules.OutcomeRule,
+        *,
+        discount: float,
+        name: str = "game",
+        max_states: int = rules.MAX_STATES,
+        max_outcomes: int = rules.MAX_OUTCOMES,
+    ) -> "Game":
+        """Tabulate all that can be reached from `start`, a state or `{state: probability}`.
+
+        `actions(state)` gives a list of labels for each player. `outcomes(state, joint_action)`
+        gives `(probability, next_state, rewards)` triples; a next state of `None` ends the episode.
+        States and actions are any hashables.
+
+        >>> def outcomes(state, joint_action):
+        ...     if joint_action == ("sell",):
+        ...         return [(1, None, [state])]
+        ...     return [(0.5, min(state + 1, 3), [0]), (0.5, 0, [0])]
+        >>> Game.from_rules(0, lambda state: [["wait", "sell"]], outcomes, discount=0.9).states
+        (0, 1, 2, 3)
+        """
+        validation.fraction("discount", discount)  # before a walk that may be long
+        chances = rules.start_chances(start)
+        space, table = rules.Tabulation(actions, outcomes, max_states, max_outcomes).walk(chances)
+        return cls(space, table, _initial(space, chances), discount, name)
+
+    @classmethod
+    def from_arrays(
+        cls,
+        rewards: ArrayLike,
+        transitions: Any,
+        *,
+        discount: float,
+        initial: ArrayLike | Mapping[Any, float] | None = None,
+        states: arrays.Labels | None = None,
+        actions: Sequence[arrays.Labels | None] | None = None,
+        name: str = "game",
+    ) -> "Game":
+        """A game from `rewards[player, state, a0, a1, ...]` and `transitions[state, a0, ..., next]`.
+
+        `transitions` may be sparse, with a row for each state and joint action. `initial` is an array
+        or `{state: probability}`, uniform by default. `states` and `actions[player]` are labels.
+        """
+        space, table = arrays.tabulate_game(rewards, transitions, states, actions)
+        return cls(space, table, _initial(space, initial), discount, name)
+
+    @property
+    def states(self) -> Sequence[Hashable]:
+        return self.space.states
+
+    @property
+    def actions(self) -> tuple[Sequence[Hashable], ...]:
+        """For each player, every action that is legal somewhere."""
+        return self.space.actions
+
+    @property
+    def n_states(self) -> int:
+        return self.space.n_states
+
+    @property
+    def n_players(self) -> int:
+        return self.space.n_players
+
+    def index(self, state: Hashable) -> int:
+        """The number of the state with this label, as arrays of values and policies use it."""
+        return self.space.index(state)
+
+    def legal_actions(self, state: Hashable) -> list[list[Hashable]]:
+        """For each player, the actions that are legal in `state`."""
+        number = self.index(state)
+        return [self.space.legal_actions(player, number) for player in range(self.n_players)]
+
+    def outcomes_of(
+        self, state: Hashable, joint_action: Sequence[Hashable]
+    ) -> list[tuple[float, Hashable, tuple[float, ...]]]:
+        """The `(probability, next_state, rewards)` triples of one joint action, under labels."""
+        if len(joint_action) != self.n_players:
+            raise ValueError(f"joint_action must hold {self.n_players} actions: {joint_action!r}")
+        number, layout, joint = self.index(state), self.space.layout, 0
+        for player, action in enumerate(joint_action):
+            joint = joint * layout.size(player, number) + self.space.position(player, number, action)
+        joint += layout.joint_start[number]
+        start, *columns = self.outcomes
+        rows = zip(*(column[start[joint] : start[joint + 1]].tolist() for column in columns))
+        return [(p, None if to == END else self.states[to], tuple(paid)) for p, to, paid in rows]
+
+    def policy(self, player: int, choices: "PolicyLike | None" = None) -> Policy:
+        """A checked policy for `player`; without `choices`, the uniform one.
+
+        `choices` is an array `[state, action]` (or flat, with an entry for each legal action of each
+        state), or a mapping or function from a state to an action or to `{action: probability}`.
+        """
+        player = validation.player_number(player, self.n_players)
+        if choices is None:
+            return uniform_policy(self.space, player)
+        return as_policy(self.space, player, choices)
+
+    @cached_property
+    def expected_rewards(self) -> Floats:
+        """`[player, joint action]`, in the order of the flat storage."""
+        start, probability, _, rewards = self.outcomes
+        expected = np.array([np.add.reduceat(probability * paid, start[:-1]) for paid in rewards.T])
+        expected.flags.writeable = False
+        return expected
+
+    @cached_property
+    def is_zero_sum(self) -> bool:
+        """Whether there are two players, and their expected rewards cancel up to rounding."""
+        if self.n_players != 2:
+            return False
+        first, second = self.expected_rewards
+        return bool(np.abs(first + second).max() <= 1e-15 * np.abs(first).max())
+
+    def __repr__(self) -> str:
+        return (
+            f"Game({self.name!r}, players={self.n_players}, states={self.n_states}, "
+            f"actions={tuple(map(len, self.actions))}, discount={self.discount})"
+        )
+
+
+def mdp(
+    rewards: ArrayLike,
+    transitions: Any,
+    *,
+    discount: float,
+    initial: ArrayLike | Mapping[Any, float] | None = None,
+    states: arrays.Labels | None = None,
+    actions: arrays.Labels | None = None,
+    name: str = "MDP",
+) -> Game:
+    """A one-player game from `rewards[state, action]`, where `-inf` marks an illegal action.
+
+    `transitions` is `[state, action, next_state]`, or sparse with a row for each
+    `state * n_actions + action`. The other options are those of `Game.from_arrays`.
+    """
+    space, table = arrays.tabulate_mdp(rewards, transitions, states, actions)
+    return Game(space, table, _initial(space, initial), discount, name)
+
+
+def _initial(space: Space, given: ArrayLike | Mapping[Any, float] | None) -> Floats:
+    if given is None:
+        return np.full(space.n_states, 1 / space.n_states)
+    if isinstance(given, Mapping):
+        initial = np.zeros(space.n_states)
+        try:
+            initial[[space.index(state) for state in given]] = validation.numbers(
+                "the start probabilities", list(given.values())
+            )
+        except KeyError as error:
+            raise ValueError(f"initial: {error.args[0]}") from None
+        return initial
+    initial = validation.numbers("initial", given).copy()
+    if initial.shape != (space.n_states,):
+        raise ValueError(
+            f"initial must be {{state: probability}} or have shape ({space.n_states},), "
+            f"not {initial.shape}"
+        )
+    return initial

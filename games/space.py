@@ -1,0 +1,88 @@
+"""The states and legal actions of a game under their labels, without what the actions lead to."""
+
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from games.storage import ILLEGAL, Integers, Layout, owner, owners
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Space:
+    """Translates between a user's labels and the numbers that solvers and agents work with."""
+
+    states: Sequence[Hashable]
+    actions: tuple[Sequence[Hashable], ...]
+    layout: Layout
+
+    @property
+    def n_players(self) -> int:
+        return len(self.actions)
+
+    @property
+    def n_states(self) -> int:
+        return len(self.states)
+
+    def index(self, state: Hashable) -> int:
+        """The number of the state with this label."""
+        try:
+            return self._state_numbers[state]
+        except KeyError:
+            raise KeyError(f"no state {state!r}; states look like {self.states[0]!r}") from None
+
+    def legal_actions(self, player: int, state: int) -> list[Hashable]:
+        """The labels of the actions that are legal in the state with this number."""
+        return [self.actions[player][action] for action in self.layout.legal(player, state)]
+
+    def position(self, player: int, state: int, action: Hashable) -> int:
+        """The rank of a labelled action among the legal ones."""
+        number = self._action_numbers[player].get(action, ILLEGAL)
+        position = self.layout.position(player, state, number)
+        if position == ILLEGAL:
+            raise ValueError(
+                f"player {player} has no action {action!r} in state {self.states[state]!r}; "
+                f"the legal ones are {self.legal_actions(player, state)}"
+            )
+        return position
+
+    def choice_start(self, player: int) -> Integers:
+        """Where each state starts in a flat array with one entry for each of a player's choices."""
+        starts = self.layout.choice_start[player]
+        return starts - starts[0]
+
+    def choices(self, player: int) -> tuple[Integers, Integers]:
+        """The state and the action of each of a player's legal choices."""
+        starts = self.layout.choice_start[player]
+        return owners(starts), self.layout.choice_action[starts[0] : starts[-1]]
+
+    def describe_joint(self, joint: int) -> str:
+        """Name a row of the flat storage, for an error message."""
+        state = owner(self.layout.joint_start, joint)
+        legal = [self.legal_actions(player, state) for player in range(self.n_players)]
+        shape = [len(actions) for actions in legal]
+        positions = np.unravel_index(joint - self.layout.joint_start[state], shape)
+        labels = tuple(actions[position] for actions, position in zip(legal, positions))
+        played = f"action {labels[0]!r}" if self.n_players == 1 else f"joint action {labels!r}"
+        return f"state {self.states[state]!r}, {played}"
+
+    def same_choices(self, other: "Space", player: int) -> bool:
+        """Whether a policy of `player` means the same in both spaces."""
+        return self is other or (
+            tuple(self.states) == tuple(other.states)
+            and tuple(self.actions[player]) == tuple(other.actions[player])
+            and all(map(np.array_equal, self.choices(player), other.choices(player)))
+        )
+
+    @cached_property
+    def _state_numbers(self) -> dict[Hashable, int]:
+        return _numbered(self.states)
+
+    @cached_property
+    def _action_numbers(self) -> list[dict[Hashable, int]]:
+        return [_numbered(labels) for labels in self.actions]
+
+
+def _numbered(labels: Sequence[Hashable]) -> dict[Hashable, int]:
+    return {label: number for number, label in enumerate(labels)}

@@ -1,0 +1,123 @@
+"""Checks on what users pass in. Each error names the argument, state or action at fault."""
+
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from numbers import Integral, Real
+from typing import Any
+
+import numpy as np
+
+from games.space import Space
+from games.storage import Floats, Integers, Outcomes, owner
+
+# Wide enough for probabilities that were stored in single precision.
+SUM_TOLERANCE = 1e-6
+
+MAX_CATALOG_OUTCOMES = 200_000_000
+
+
+def whole_number(name: str, value: Any, *, least: int = 0) -> int:
+    if isinstance(value, bool) or not isinstance(value, Real) or value % 1 != 0:
+        raise ValueError(f"{name} must be a whole number, not {value!r}")
+    if value < least:
+        raise ValueError(f"{name} must be at least {least}, not {value!r}")
+    return int(value)  # type: ignore[call-overload]
+
+
+def fraction(name: str, value: Any) -> float:
+    if not isinstance(value, Real) or not 0 <= float(value) <= 1:
+        raise ValueError(f"{name} must be a number from 0 to 1, not {value!r}")
+    return float(value)
+
+
+def positive(name: str, value: Any) -> float:
+    if not isinstance(value, Real) or not 0 < float(value) < np.inf:
+        raise ValueError(f"{name} must be a positive number, not {value!r}")
+    return float(value)
+
+
+def player_number(player: Any, n_players: int) -> int:
+    if not isinstance(player, Integral) or not 0 <= int(player) < n_players:
+        raise ValueError(f"player must be a number from 0 to {n_players - 1}, not {player!r}")
+    return int(player)
+
+
+def numbers(name: str, values: Any) -> Floats:
+    """`values` as a contiguous array of floats, which may share their memory."""
+    try:
+        array = np.asarray(values)
+        if array.dtype.kind == "c":
+            raise TypeError("they are complex")
+        return np.asarray(array, dtype=np.float64, order="C")
+    except (TypeError, ValueError, OverflowError) as error:
+        raise ValueError(f"{name} must be a rectangular array of real numbers: {error}") from None
+
+
+def finite(name: str, values: Floats) -> Floats:
+    if not np.isfinite(values).all():
+        place = np.argwhere(~np.isfinite(values))[0].tolist()
+        raise ValueError(f"{name}{place or ''} is {values[tuple(place)]}; it must be finite")
+    return values
+
+
+def labels(name: str, given: Iterable[Hashable] | None, size: int) -> Sequence[Hashable]:
+    """`size` distinct labels: those given, or else the numbers from 0."""
+    if given is None:
+        return range(size)
+    found = tuple(given.tolist() if isinstance(given, np.ndarray) else given)
+    if len(found) != size:
+        raise ValueError(f"{name} has {len(found)} labels, but the arrays call for {size}")
+    return distinct(name, found)
+
+
+def distinct(name: str, found: tuple[Hashable, ...]) -> tuple[Hashable, ...]:
+    try:
+        repeats = len(found) - len(set(found))
+    except TypeError as error:
+        raise ValueError(f"{name} must hold hashable labels, such as tuples: {error}") from None
+    if repeats:
+        raise ValueError(f"{name} lists {Counter(found).most_common(1)[0][0]!r} more than once")
+    return found
+
+
+def distributions(probability: Floats, starts: Integers, describe: Callable[[int], str]) -> Floats:
+    """Consecutive probability distributions, cleared of rounding. `describe` names one of them."""
+    sizes = np.diff(starts)
+    if not sizes.all():
+        raise ValueError(f"{describe(int(sizes.argmin()))}: probabilities sum to 0, not 1")
+    if not probability.min() >= 0:
+        item = int(np.argmin(probability >= 0))
+        raise ValueError(
+            f"{describe(owner(starts, item))}: {probability[item]} is not a probability"
+        )
+    totals = np.add.reduceat(probability, starts[:-1])
+    excess = np.abs(totals - 1)
+    if excess.max() > SUM_TOLERANCE:
+        run = int(np.argmax(excess > SUM_TOLERANCE))
+        raise ValueError(f"{describe(run)}: probabilities sum to {totals[run]:.10g}, not 1")
+    if excess.max() > 8 * np.finfo(float).eps:
+        return probability / np.repeat(totals, sizes)
+    return probability
+
+
+def checked_outcomes(space: Space, outcomes: Outcomes) -> Outcomes:
+    probability = distributions(outcomes.probability, outcomes.start, space.describe_joint)
+    if not np.isfinite(outcomes.rewards).all():
+        item, player = np.argwhere(~np.isfinite(outcomes.rewards))[0]
+        raise ValueError(
+            f"{space.describe_joint(owner(outcomes.start, item))}: "
+            f"player {player}'s reward is {outcomes.rewards[item, player]}; it must be finite"
+        )
+    return Outcomes(
+        start=outcomes.start.astype(np.int64, copy=False),
+        probability=probability,
+        next_state=outcomes.next_state.astype(np.int32, copy=False),
+        rewards=np.ascontiguousarray(outcomes.rewards, dtype=np.float64),
+    )
+
+
+def catalog_size(description: str, n_outcomes: int) -> None:
+    if n_outcomes > MAX_CATALOG_OUTCOMES:
+        raise ValueError(
+            f"{description} has up to {n_outcomes:,} outcomes; the limit is {MAX_CATALOG_OUTCOMES:,}"
+        )

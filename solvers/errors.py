@@ -1,0 +1,5 @@
+"""What a solver raises instead of an answer that it cannot certify."""
+
+
+class SolverError(RuntimeError):
+    """No answer passed its check within the solver's limits."""

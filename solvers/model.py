@@ -1,0 +1,124 @@
+"""The form that planners work on: rows of expected rewards and transitions, grouped by state.
+
+A row is a joint action of the game. Fixing the others' policies folds them into a row for each of
+one player's actions, which is an MDP; fixing all leaves one row a state, which is a Markov chain.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from games.game import Game
+from games.storage import Floats, Integers, Layout
+from solvers.compilation import compiled, inlined, kernel
+
+NOBODY = -1
+
+
+@compiled
+class Model(NamedTuple):
+    """Its methods take values with a last entry of zero, which is where the index END points."""
+
+    row_start: Integers  # [state + 1]
+    outcome_start: Integers  # [row + 1]
+    probability: Floats  # [outcome]
+    next_state: Integers  # [outcome]
+    reward: Floats  # [row]
+    discount: float
+
+    def backup(self, row: int, values: Floats) -> float:
+        """What the row earns when `values` follow it."""
+        future = 0.0
+        for outcome in range(self.outcome_start[row], self.outcome_start[row + 1]):
+            future += self.probability[outcome] * values[self.next_state[outcome]]
+        return self.reward[row] + self.discount * future
+
+    def zero_values(self) -> Floats:
+        return np.zeros(len(self.row_start))
+
+
+def joint_model(game: Game, player: int) -> Model:
+    start, probability, next_state, _ = game.outcomes
+    reward = game.expected_rewards[player]
+    return Model(game.space.layout.joint_start, start, probability, next_state, reward, game.discount)
+
+
+def fold(game: Game, strategies: Floats, free_player: int, paid: Sequence[int]) -> list[Model]:
+    """What is left when all but `free_player` follow `strategies`, for each player in `paid`.
+
+    `strategies` holds the probability of each entry of `layout.choice_action`.
+    """
+    layout, whole = game.space.layout, joint_model(game, 0)
+    nobody_free = free_player == NOBODY
+    row_start = np.arange(game.n_states + 1) if nobody_free else game.space.choice_start(free_player)
+    weights = np.empty(layout.joint_start[-1])
+    # Only the part that gets written takes up memory.
+    outcomes = np.zeros(row_start[-1] + 1, np.int64), *map(np.empty_like, whole[2:4])
+    rewards = np.zeros((game.n_players, row_start[-1]))
+    seen_at = np.full(game.n_states + 1, -1)
+    _weigh(layout, strategies, free_player, weights)
+    _merge(layout, whole, game.expected_rewards, weights, free_player, seen_at, *outcomes, rewards)
+    for array in (row_start, *outcomes, rewards):
+        array.flags.writeable = False  # as a game's are, so that kernels compile once for both
+    return [Model(row_start, *outcomes, rewards[player], game.discount) for player in paid]
+
+
+@kernel
+def _weigh(layout: Layout, strategies: Floats, free_player: int, weights: Floats) -> None:
+    """The probability that the fixed players do their part in each joint action."""
+    for state in range(len(layout.joint_start) - 1):
+        first, filled = layout.joint_start[state], 1
+        weights[first] = 1.0
+        for player in range(len(layout.choice_start)):
+            size, choice = layout.size(player, state), layout.choice_start[player, state]
+            for earlier in range(filled - 1, -1, -1):
+                weight = weights[first + earlier]
+                for position in range(size):
+                    chance = 1.0 if player == free_player else strategies[choice + position]
+                    weights[first + earlier * size + position] = weight * chance
+            filled *= size
+
+
+@kernel
+def _merge(
+    layout: Layout,
+    whole: Model,
+    joint_rewards: Floats,
+    weights: Floats,
+    free_player: int,
+    seen_at: Integers,
+    outcome_start: Integers,
+    probability: Floats,
+    next_state: Integers,
+    rewards: Floats,
+) -> None:
+    """Add up the weighted joint actions of each row, with one outcome for each next state."""
+    row = end = 0
+    for state in range(len(layout.joint_start) - 1):
+        first, last = layout.joint_start[state], layout.joint_start[state + 1]
+        size, run = _strides(layout, free_player, state)
+        for position in range(size):
+            for run_start in range(first + position * run, last, size * run):
+                for joint in range(run_start, run_start + run):
+                    if weights[joint] == 0:
+                        continue
+                    for player in range(len(rewards)):
+                        rewards[player, row] += weights[joint] * joint_rewards[player, joint]
+                    for outcome in range(whole.outcome_start[joint], whole.outcome_start[joint + 1]):
+                        target = whole.next_state[outcome]
+                        if seen_at[target] < outcome_start[row]:
+                            seen_at[target], next_state[end], probability[end] = end, target, 0.0
+                            end += 1
+                        probability[seen_at[target]] += weights[joint] * whole.probability[outcome]
+            row += 1
+            outcome_start[row] = end
+
+
+@inlined
+def _strides(layout: Layout, free_player: int, state: int) -> tuple[int, int]:
+    """How many actions the free player has, and for how many joint actions each stays the same."""
+    run = 1
+    for player in range(free_player + 1, len(layout.choice_start)):
+        run *= layout.size(player, state)
+    return (1 if free_player == NOBODY else layout.size(free_player, state)), run

@@ -1,0 +1,1 @@
+"""Matrix games: arrays in, certified strategies out."""

@@ -1,0 +1,147 @@
+"""The Nash kernel: a pure equilibrium if any will do, else Lemke-Howson paths, always checked.
+
+The column player's payoffs are held transposed, `[column, row]`, so that each player's own actions
+come first and the two sides share their code.
+"""
+
+from games.storage import Floats
+from solvers.compilation import gateway, inlined, kernel, objmode
+from solvers.errors import SolverError
+from solvers.stage.certificate import (
+    ACCEPTED,
+    extremes,
+    normalise,
+    replies,
+    scale,
+    unscale,
+    unscale_regret,
+)
+from solvers.stage.pivoting import (
+    EXACT,
+    NONE,
+    Arithmetic,
+    Tableau,
+    Workspace,
+    exact_pivot_limit,
+    exact_tableau,
+    float_arithmetic,
+)
+from solvers.stage.pure import best_pure_equilibrium
+
+ANY_LABEL = -1
+FLOAT_ROUNDS = 12
+
+
+@inlined
+def transpose(matrix: Floats, copy: Floats) -> None:
+    """A view would do, but the kernel would then be compiled for each layout, and run slower."""
+    for row in range(matrix.shape[0]):
+        for column in range(matrix.shape[1]):
+            copy[column, row] = matrix[row, column]
+
+
+@kernel
+def solve_nash(
+    row_payoffs: Floats,
+    column_payoffs: Floats,
+    label: int,
+    room: Workspace,
+    row_strategy: Floats,
+    column_strategy: Floats,
+) -> tuple[float, float, float]:
+    """Write an equilibrium, and return both values and the regret. Payoffs are finite."""
+    rows, columns = row_payoffs.shape
+    first, second = room.tableau(0, rows, columns), room.tableau(1, columns, rows)
+    row_low, row_high = extremes(row_payoffs)
+    column_low, column_high = extremes(column_payoffs)
+    scale(row_payoffs, row_low, row_high, first.payoffs)
+    scale(column_payoffs, column_low, column_high, second.payoffs)
+
+    if label == ANY_LABEL:
+        row, column = best_pure_equilibrium(
+            row_payoffs, column_payoffs, first.payoffs, second.payoffs, row_strategy, column_strategy
+        )
+        if row != NONE:
+            return row_payoffs[row, column], column_payoffs[column, row], 0.0
+
+    row_share, column_share, row_regret, column_regret = _search(
+        first, second, label, row_strategy, column_strategy
+    )
+    return (
+        unscale(row_share, row_low, row_high),
+        unscale(column_share, column_low, column_high),
+        max(
+            unscale_regret(row_regret, row_low, row_high),
+            unscale_regret(column_regret, column_low, column_high),
+        ),
+    )
+
+
+@inlined
+def _search(
+    first: Tableau, second: Tableau, label: int, row_strategy: Floats, column_strategy: Floats
+) -> tuple[float, float, float, float]:
+    """Both scaled values and regrets of the first path that ends in a certified equilibrium."""
+    rows, columns = first.payoffs.shape
+    n_labels = rows + columns if label == ANY_LABEL else 1
+    # Paths can be exponentially long, so the work has a bound: about half a minute.
+    budget = min(10**7, 5 * 10**10 // (rows * columns), 1 << min(rows + columns + 8, 60))
+    for attempt in range(FLOAT_ROUNDS * n_labels + 1):
+        sweep, start = attempt // n_labels, max(label, 0) + attempt % n_labels
+        if sweep < FLOAT_ROUNDS:
+            # Most games have a short path from some label (Codenotti, De Rossi and Pagan 2008).
+            limit = min(16 * 4**sweep, budget) if label == ANY_LABEL else budget
+            pivots = _follow_path(first, second, start, float_arithmetic(sweep), limit)
+            budget -= pivots
+            if pivots == limit:
+                continue
+        else:
+            _follow_exactly(first, second, start)
+        for nudged in (False, True):
+            first.read_point(nudged, column_strategy)
+            second.read_point(nudged, row_strategy)
+            if normalise(row_strategy) and normalise(column_strategy):
+                _, row_value, row_best = replies(first.payoffs, row_strategy, column_strategy)
+                _, column_value, column_best = replies(second.payoffs, column_strategy, row_strategy)
+                if row_best - row_value <= ACCEPTED and column_best - column_value <= ACCEPTED:
+                    return row_value, column_value, row_best - row_value, column_best - column_value
+    raise SolverError("no certified Nash equilibrium was found within the pivot limit")
+
+
+@inlined
+def _follow_path(
+    first: Tableau, second: Tableau, label: int, arithmetic: Arithmetic, pivot_limit: int
+) -> int:
+    """Drop `label` and pivot until it is picked up again. Return the number of pivots before that."""
+    if pivot_limit == 0:
+        return 0
+    first.load(arithmetic)
+    second.load(arithmetic)
+    rows = len(first.basic)
+    # A row's probability is a variable of the second tableau, and a column's of the first.
+    here, there = (second, first) if label < rows else (first, second)
+    entering = label if label < rows else label - rows
+    ends = (entering, entering + len(here.basic))  # the label's variable here, and its slack there
+    for pivots in range(pivot_limit):
+        leaving = here.enter(here.column_of(entering), arithmetic)
+        if leaving == NONE or leaving == ends[pivots % 2]:
+            return pivots
+        # The same action's slack in the other tableau, or the other way round.
+        is_slack = leaving >= len(here.nonbasic)
+        entering = leaving - len(here.nonbasic) if is_slack else leaving + len(here.basic)
+        here, there = there, here
+    return pivot_limit
+
+
+@gateway
+def _follow_exactly(first: Tableau, second: Tableau, label: int) -> None:
+    with objmode():
+        _follow_in_fractions(first, second, label)
+
+
+def _follow_in_fractions(first: Tableau, second: Tableau, label: int) -> None:
+    exact_first, exact_second = exact_tableau(first.payoffs), exact_tableau(second.payoffs)
+    limit = max(exact_pivot_limit(first.payoffs), 1)
+    _follow_path(exact_first, exact_second, label, EXACT, limit)
+    exact_first.copy_to(first)
+    exact_second.copy_to(second)
