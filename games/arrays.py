@@ -32,9 +32,7 @@ def tabulate_game(
         validation.labels(f"actions[{player}]", None if actions is None else actions[player], size)
         for player, size in enumerate(n_actions)
     )
-    space = Space(
-        _state_labels(states, n_states), action_labels, full_layout(n_states, n_actions)
-    )
+    space = Space(_state_labels(states, n_states), action_labels, full_layout(n_states, n_actions))
     rows = _transition_rows(transitions, table.shape[1:])
     return space, _outcomes(rows, table.reshape(n_players, -1).T)
 

@@ -122,7 +122,9 @@ class Game:
             raise ValueError(f"joint_action must hold {self.n_players} actions: {joint_action!r}")
         number, layout, joint = self.index(state), self.space.layout, 0
         for player, action in enumerate(joint_action):
-            joint = joint * layout.size(player, number) + self.space.position(player, number, action)
+            joint = joint * layout.size(player, number) + self.space.position(
+                player, number, action
+            )
         joint += layout.joint_start[number]
         start, *columns = self.outcomes
         rows = zip(*(column[start[joint] : start[joint + 1]].tolist() for column in columns))

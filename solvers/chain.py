@@ -31,10 +31,13 @@ def solve_chain(model: Model, rows: Integers, values: Floats, *, residual: float
         if change <= target:
             return
         rounds_left = (_MAX_SWEEPS - done) / _SWEEPS_AT_A_TIME
-        if done >= 4 * _SWEEPS_AT_A_TIME and change * min(change / previous, 1) ** rounds_left > target:
+        if (
+            done >= 4 * _SWEEPS_AT_A_TIME
+            and change * min(change / previous, 1) ** rounds_left > target
+        ):
             break
         previous = change
-    _solve_system(model, rows, values[:-1], residual)
+    _solve_system(model, rows, values, residual)
 
 
 @kernel
@@ -62,7 +65,9 @@ def transition_matrix(model: Model, rows: Integers) -> Any:
     outcomes = np.arange(starts[-1]) + np.repeat(first - starts[:-1], sizes)
     targets = model.next_state[outcomes]
     columns = np.where(targets == END, n_states, targets)
-    matrix = sparse.csr_array((model.probability[outcomes], columns, starts), (len(rows), n_states + 1))
+    matrix = sparse.csr_array(
+        (model.probability[outcomes], columns, starts), (len(rows), n_states + 1)
+    )
     matrix.eliminate_zeros()
     return matrix
 
@@ -93,6 +98,8 @@ def _solve_system(model: Model, rows: Integers, values: Floats, residual: float)
     try:
         factors = linalg.splu(system.tocsc())
     except RuntimeError as error:
-        raise SolverError(f"the policy's values cannot be told apart from infinite: {error}") from None
+        raise SolverError(
+            f"the policy's values cannot be told apart from infinite: {error}"
+        ) from None
     if not refine(factors.solve, slack=1000):
         raise SolverError("the policy's values are too ill-conditioned to be computed")

@@ -49,12 +49,12 @@ def evaluate(game: Game, policies: Any) -> Evaluation:
     array([10.,  0.])
     """
     paid = [0] if game.is_zero_sum else range(game.n_players)
-    values = np.zeros((game.n_players, game.n_states + 1))
+    values = np.zeros((game.n_players, game.n_states))
     for player, chain in zip(paid, fold(game, _strategies(game, policies, NOBODY), NOBODY, paid)):
         solve_chain(chain, np.arange(game.n_states), values[player])
     if game.is_zero_sum:
         values[1] -= values[0]
-    return Evaluation(values[:, :-1], values[:, :-1] @ game.initial)
+    return Evaluation(values, values @ game.initial)
 
 
 def best_response(game: Game, policies: Any, player: int) -> BestResponse:
@@ -104,7 +104,9 @@ def nash_conv(game: Game, policies: Any) -> float:
 
 
 def _strategies(game: Game, policies: Any, free_player: int) -> Floats:
-    return np.concatenate([policy.probabilities for policy in _profile(game, policies, free_player)])
+    return np.concatenate(
+        [policy.probabilities for policy in _profile(game, policies, free_player)]
+    )
 
 
 def _profile(game: Game, policies: Any, free_player: int) -> list[Policy]:
@@ -115,7 +117,11 @@ def _profile(game: Game, policies: Any, free_player: int) -> list[Policy]:
     if not one_each and len(fixed) <= 1:
         policies = [policies] * game.n_players
     elif not one_each or len(policies) != game.n_players:
-        raise ValueError(f"policies must be a list with a policy for each of {len(players)} players")
+        raise ValueError(
+            f"policies must be a list with a policy for each of {len(players)} players"
+        )
     if missing := [player for player in fixed if policies[player] is None]:
         raise ValueError(f"policies has no policy for player {missing[0]}")
-    return [game.policy(player, policies[player] if player in fixed else None) for player in players]
+    return [
+        game.policy(player, policies[player] if player in fixed else None) for player in players
+    ]

@@ -26,10 +26,11 @@ def solve_mdp(model: Model, tolerance: float | None = None) -> Plan:
     accuracy, looseness = Accuracy(tolerance, model.discount), 0.1
     while True:
         rise, fall = improve(model, values, rows, backed_up)
-        if accuracy.reached(rise, fall, values):
+        size = float(np.abs(backed_up).max())
+        if accuracy.reached(rise + fall, size, size):
             strategy = np.zeros(model.row_start[-1])
             strategy[rows] = 1
-            return Plan(backed_up[:-1], strategy, accuracy.gap, accuracy.iterations)
+            return Plan(backed_up, strategy, accuracy.gap, accuracy.iterations)
         values[:] = backed_up
         # Early policies are not worth evaluating exactly; tightening makes sure that it ends.
         solve_chain(model, rows, values, residual=looseness * (rise + fall))

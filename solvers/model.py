@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from games.game import Game
-from games.storage import Floats, Integers, Layout
+from games.storage import END, Floats, Integers, Layout
 from solvers.compilation import compiled, inlined, kernel
 
 NOBODY = -1
@@ -18,8 +18,6 @@ NOBODY = -1
 
 @compiled
 class Model(NamedTuple):
-    """Its methods take values with a last entry of zero, which is where the index END points."""
-
     row_start: Integers  # [state + 1]
     outcome_start: Integers  # [row + 1]
     probability: Floats  # [outcome]
@@ -31,17 +29,20 @@ class Model(NamedTuple):
         """What the row earns when `values` follow it."""
         future = 0.0
         for outcome in range(self.outcome_start[row], self.outcome_start[row + 1]):
-            future += self.probability[outcome] * values[self.next_state[outcome]]
+            if self.next_state[outcome] != END:
+                future += self.probability[outcome] * values[self.next_state[outcome]]
         return self.reward[row] + self.discount * future
 
     def zero_values(self) -> Floats:
-        return np.zeros(len(self.row_start))
+        return np.zeros(len(self.row_start) - 1)
 
 
 def joint_model(game: Game, player: int) -> Model:
     start, probability, next_state, _ = game.outcomes
     reward = game.expected_rewards[player]
-    return Model(game.space.layout.joint_start, start, probability, next_state, reward, game.discount)
+    return Model(
+        game.space.layout.joint_start, start, probability, next_state, reward, game.discount
+    )
 
 
 def fold(game: Game, strategies: Floats, free_player: int, paid: Sequence[int]) -> list[Model]:
@@ -51,10 +52,13 @@ def fold(game: Game, strategies: Floats, free_player: int, paid: Sequence[int]) 
     """
     layout, whole = game.space.layout, joint_model(game, 0)
     nobody_free = free_player == NOBODY
-    row_start = np.arange(game.n_states + 1) if nobody_free else game.space.choice_start(free_player)
+    row_start = (
+        np.arange(game.n_states + 1) if nobody_free else game.space.choice_start(free_player)
+    )
     weights = np.empty(layout.joint_start[-1])
+    start = np.zeros(row_start[-1] + 1, np.int64)
     # Only the part that gets written takes up memory.
-    outcomes = np.zeros(row_start[-1] + 1, np.int64), *map(np.empty_like, whole[2:4])
+    outcomes = start, np.empty_like(whole.probability), np.empty_like(whole.next_state)
     rewards = np.zeros((game.n_players, row_start[-1]))
     seen_at = np.full(game.n_states + 1, -1)
     _weigh(layout, strategies, free_player, weights)
@@ -105,12 +109,15 @@ def _merge(
                         continue
                     for player in range(len(rewards)):
                         rewards[player, row] += weights[joint] * joint_rewards[player, joint]
-                    for outcome in range(whole.outcome_start[joint], whole.outcome_start[joint + 1]):
+                    for outcome in range(
+                        whole.outcome_start[joint], whole.outcome_start[joint + 1]
+                    ):
                         target = whole.next_state[outcome]
-                        if seen_at[target] < outcome_start[row]:
-                            seen_at[target], next_state[end], probability[end] = end, target, 0.0
+                        slot = target - END
+                        if seen_at[slot] < outcome_start[row]:
+                            seen_at[slot], next_state[end], probability[end] = end, target, 0.0
                             end += 1
-                        probability[seen_at[target]] += weights[joint] * whole.probability[outcome]
+                        probability[seen_at[slot]] += weights[joint] * whole.probability[outcome]
             row += 1
             outcome_start[row] = end
 

@@ -30,6 +30,8 @@ class _Sweep(NamedTuple):
     strategies: Floats
     rise: float  # the most that the first player adds to a value by deviating once
     fall: float  # the most that the second takes off one
+    size: float  # of the payoffs that the strategies meet
+    largest: float  # of all stage payoffs
 
     @property
     def residual(self) -> float:
@@ -59,9 +61,9 @@ def solve_zero_sum(game: Game, player: int = 0, tolerance: float | None = None) 
         return sweep(current.backed_up)
 
     accuracy, current = Accuracy(tolerance, game.discount), sweep(model.zero_values())
-    while not accuracy.reached(current.rise, current.fall, current.backed_up):
+    while not accuracy.reached(current.rise + current.fall, current.size, current.largest):
         current = advance(current)
-    return Plan(current.backed_up[:-1], current.strategies, accuracy.gap, accuracy.iterations)
+    return Plan(current.backed_up, current.strategies, accuracy.gap, accuracy.iterations)
 
 
 @kernel
@@ -74,18 +76,22 @@ def _solve_stages(
     room: Workspace,
     backed_up: Floats,
     strategies: Floats,
-) -> tuple[float, float]:
-    rise = fall = 0.0
-    for state in range(len(values) - 1):
+) -> tuple[float, float, float, float]:
+    rise = fall = size = largest = 0.0
+    for state in range(len(values)):
         n_rows, n_columns = layout.size(0, state), layout.size(1, state)
         for joint in range(n_rows * n_columns):
             stage[joint] = sign * model.backup(model.row_start[state] + joint, values)
             if not np.isfinite(stage[joint]):
-                return np.inf, np.inf
+                return np.inf, np.inf, np.inf, np.inf
         payoffs = block(stage, 0, (n_rows, n_columns))
         rows = block(strategies, layout.choice_start[0, state], (n_rows,))
         columns = block(strategies, layout.choice_start[1, state], (n_columns,))
         backed_up[state] = sign * solve_minimax(payoffs, room, rows, columns)[0]
         rise = max(rise, replies(payoffs, rows, columns)[2] - sign * values[state])
         fall = max(fall, sign * values[state] - replies(payoffs.T, columns, rows)[0])
-    return rise, fall
+        for joint in range(n_rows * n_columns):
+            stage[joint] = abs(stage[joint])
+            largest = max(largest, stage[joint])
+        size = max(size, replies(payoffs, rows, columns)[1])
+    return rise, fall, size, largest

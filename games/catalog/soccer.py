@@ -58,7 +58,9 @@ class _Pitch:
 
     def labels(self) -> tuple[tuple[tuple[int, int], tuple[int, int], int], ...]:
         cells = self.cells
-        return tuple((cells[a], cells[b], holder) for a, b, holder in zip(*self.situations.tolist()))
+        return tuple(
+            (cells[a], cells[b], holder) for a, b, holder in zip(*self.situations.tolist())
+        )
 
     def outcomes(self) -> Outcomes:
         by_order = zip(self._play(order=(0, 1)), self._play(order=(1, 0)))

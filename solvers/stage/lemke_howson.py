@@ -59,7 +59,12 @@ def solve_nash(
 
     if label == ANY_LABEL:
         row, column = best_pure_equilibrium(
-            row_payoffs, column_payoffs, first.payoffs, second.payoffs, row_strategy, column_strategy
+            row_payoffs,
+            column_payoffs,
+            first.payoffs,
+            second.payoffs,
+            row_strategy,
+            column_strategy,
         )
         if row != NONE:
             return row_payoffs[row, column], column_payoffs[column, row], 0.0
@@ -77,7 +82,7 @@ def solve_nash(
     )
 
 
-@inlined
+@kernel
 def _search(
     first: Tableau, second: Tableau, label: int, row_strategy: Floats, column_strategy: Floats
 ) -> tuple[float, float, float, float]:
@@ -102,7 +107,9 @@ def _search(
             second.read_point(nudged, row_strategy)
             if normalise(row_strategy) and normalise(column_strategy):
                 _, row_value, row_best = replies(first.payoffs, row_strategy, column_strategy)
-                _, column_value, column_best = replies(second.payoffs, column_strategy, row_strategy)
+                _, column_value, column_best = replies(
+                    second.payoffs, column_strategy, row_strategy
+                )
                 if row_best - row_value <= ACCEPTED and column_best - column_value <= ACCEPTED:
                     return row_value, column_value, row_best - row_value, column_best - column_value
     raise SolverError("no certified Nash equilibrium was found within the pivot limit")

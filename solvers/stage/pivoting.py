@@ -12,9 +12,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from games.storage import Floats, Integers
-from solvers.compilation import block, compiled, inlined, kernel
+from solvers.compilation import block, compiled, inlined, kernel, vectorised
 
 NONE = -1
+
+_WIDE = 14  # columns from which vector instructions pay
 
 # Unrelated amounts by which to move the right-hand sides, so that no two ratios tie and no path
 # cycles. This does the job of the lexicographic rule, with one extra column.
@@ -93,17 +95,10 @@ class Tableau(NamedTuple):
 
     def pivot(self, row: int, column: int) -> None:
         """Exchange the basic variable of `row` for the nonbasic one of `column`."""
-        cells, (height, width) = self.cells, self.cells.shape
-        scale = 1 / cells[row, column]
-        for j in range(width):
-            cells[row, j] *= scale
-        for i in range(height):
-            if i != row:
-                factor = cells[i, column]
-                for j in range(width):
-                    cells[i, j] -= factor * cells[row, j]
-                cells[i, column] = -factor * scale
-        cells[row, column] = scale
+        if len(self.nonbasic) >= _WIDE and isinstance(self.cells[0, 0], float):
+            _eliminate_wide(self.cells, row, column)
+        else:
+            _eliminate(self.cells, row, column)
         self.basic[row], self.nonbasic[column] = self.nonbasic[column], self.basic[row]
 
     def read_point(self, nudged: bool, point: Floats) -> None:
@@ -126,6 +121,24 @@ class Tableau(NamedTuple):
 
     def copy_to(self, other: "Tableau") -> None:
         other.cells[:], other.basic[:], other.nonbasic[:] = self.cells, self.basic, self.nonbasic
+
+
+@inlined
+def _eliminate(cells: Floats, row: int, column: int) -> None:
+    height, width = cells.shape
+    scale = 1 / cells[row, column]
+    for j in range(width):
+        cells[row, j] *= scale
+    for i in range(height):
+        if i != row:
+            factor = cells[i, column]
+            for j in range(width):
+                cells[i, j] -= factor * cells[row, j]
+            cells[i, column] = -factor * scale
+    cells[row, column] = scale
+
+
+_eliminate_wide = vectorised(_eliminate)
 
 
 @kernel
@@ -182,7 +195,7 @@ def exact_tableau(scaled: Floats) -> Tableau:
     """A tableau of fractions. Rounding far inside the tolerance keeps their digits few."""
     rows, columns = scaled.shape
     tableau = workspace(rows, columns, object).tableau(0, rows, columns)
-    tableau.payoffs.flat = [Fraction(round(x * 2**44), 2**44) for x in scaled.ravel().tolist()]
+    tableau.payoffs.flat[:] = [Fraction(round(x * 2**44), 2**44) for x in scaled.ravel().tolist()]
     return tableau
 
 

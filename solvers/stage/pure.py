@@ -63,7 +63,10 @@ def best_pure_equilibrium(
     best_row, best_column, best_sum = NONE, NONE, -np.inf
     for row in range(len(rows)):
         for column in range(len(columns)):
-            if row_payoffs[row, column] == columns[column] and column_payoffs[column, row] == rows[row]:
+            if (
+                row_payoffs[row, column] == columns[column]
+                and column_payoffs[column, row] == rows[row]
+            ):
                 total = row_scaled[row, column] + column_scaled[column, row]
                 if total > best_sum:
                     best_row, best_column, best_sum = row, column, total

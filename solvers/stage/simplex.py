@@ -64,7 +64,9 @@ def solve_by_simplex(
 
 
 @inlined
-def minimax_regret(scaled: Floats, row_weights: Floats, column_weights: Floats) -> tuple[float, float]:
+def minimax_regret(
+    scaled: Floats, row_weights: Floats, column_weights: Floats
+) -> tuple[float, float]:
     """Normalise both strategies; return their payoff and what the two can gain by deviating."""
     if not (normalise(row_weights) and normalise(column_weights)):
         return 0.0, np.inf

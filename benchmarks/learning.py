@@ -1,0 +1,73 @@
+"""Steps a second in self-play against hand-fused loops, and memory over a long run."""
+
+import resource
+
+import games
+import marl
+
+import baselines
+from timing import best_seconds, print_header, print_row
+
+STEPS = 1_000_000
+DEFAULT_STEP_SIZE = (0.0, 10.0, 1.0)  # no constant; delay 10, power 1
+
+
+class PlainRandom:
+    def __init__(self, seat):
+        self.stream, self.n_actions = seat.stream, seat.n_actions
+
+    def act(self, state):
+        return self.stream.below(self.n_actions)
+
+    def observe(self, step):
+        pass
+
+
+def training(game, players, steps=STEPS):
+    return lambda: marl.train(game, players, steps=steps)
+
+
+def against_baselines(name, game):
+    dense = baselines.tables(game)
+    pairs = {
+        "Q-learning": (
+            marl.q_learning(),
+            lambda: baselines.q_learning(dense, DEFAULT_STEP_SIZE, STEPS),
+        ),
+        "minimax-Q": (
+            marl.minimax_q(),
+            lambda: baselines.minimax_q(*dense, baselines.stream(0), DEFAULT_STEP_SIZE, STEPS),
+        ),
+    }
+    for learner, (algorithm, baseline) in pairs.items():
+        ours, theirs = best_seconds(training(game, algorithm), baseline, repeats=3)
+        rates = (f"{STEPS / seconds / 1e6:.2f}" for seconds in (ours, theirs))
+        print_row(name, learner, *rates, f"{theirs / ours:.2f}x")
+
+
+def main():
+    soccer = games.soccer()
+    print_header("Steps of minimax-Q", "Peak memory, MB")
+    match = marl.Match(soccer, marl.minimax_q())
+    for steps in (10**5, 10**8):
+        match.run(steps - match.steps)
+        print_row(f"{steps:,}", resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024)
+
+    print_header("Game", "Learner", "M steps/s", "Baseline", "Ratio")
+    against_baselines("soccer", soccer)
+    against_baselines("soccer 8 by 10", games.soccer(8, 10))
+    against_baselines("random, 3 actions", games.random_game(100, (3, 3), zero_sum=True))
+    against_baselines("random, 10 actions", games.random_game(100, (10, 10), zero_sum=True))
+
+    print_header("Soccer", "M steps/s", "With trace_decay=0.7")
+    for make in (marl.q_learning, marl.sarsa, marl.minimax_q, marl.minimax_sarsa, marl.nash_q):
+        jobs = [training(soccer, make(trace_decay=decay)) for decay in (0, 0.7)]
+        print_row(
+            make.__name__, *(f"{STEPS / s / 1e6:.2f}" for s in best_seconds(*jobs, repeats=2))
+        )
+    (seconds,) = best_seconds(training(soccer, [marl.minimax_q(), PlainRandom], 20_000), repeats=2)
+    print_row("minimax_q against a plain Python agent", f"{20_000 / seconds / 1e6:.3f}", "")
+
+
+if __name__ == "__main__":
+    main()

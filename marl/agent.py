@@ -1,0 +1,88 @@
+"""What an agent is, what it is told when it takes a seat, and what it sees of each step."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any, NamedTuple, Protocol
+
+from games import validation
+from games.game import Game
+from games.space import Space
+from games.storage import Layout
+from marl.streams import Stream, spawn_streams
+
+
+class Step(NamedTuple):
+    """One transition. States and actions are numbers: indices into `game.states` and `.actions`."""
+
+    state: int
+    actions: tuple[int, ...]
+    rewards: tuple[float, ...]
+    next_state: int
+    """-1 if `terminated`."""
+    disturbance: int = 0
+    """Which of the joint action's outcomes came about."""
+    terminated: bool = False
+    """The episode is over, and nothing more can be earned."""
+    truncated: bool = False
+    """Play is cut short here, though `next_state` still has its value."""
+
+
+class Agent(Protocol):
+    """Anything with these two methods can play.
+
+    To be measured it also needs `policy()`, which returns how it would play without exploring, in
+    any form that `game.policy` takes. It may offer `values()`, its estimate for each state.
+    """
+
+    def act(self, state: int) -> int: ...
+
+    def observe(self, step: Step) -> None: ...
+
+
+@dataclass(frozen=True, eq=False)
+class Seat:
+    """All that a new agent may know of a game: who can do what, but not what comes of it."""
+
+    player: int
+    space: Space
+    discount: float
+    stream: Stream
+    """This seat's own random numbers."""
+
+    @property
+    def layout(self) -> Layout:
+        return self.space.layout
+
+    @property
+    def n_states(self) -> int:
+        return self.space.n_states
+
+    @property
+    def n_players(self) -> int:
+        return self.space.n_players
+
+    @property
+    def n_actions(self) -> int:
+        return len(self.space.actions[self.player])
+
+
+def seats(game: Game, *, seed: int = 0) -> list[Seat]:
+    """A seat for each player, with the streams that `train` gives them for this seed."""
+    _, *streams = spawn_streams(validation.whole_number("seed", seed), game.n_players + 1)
+    return [Seat(player, game.space, game.discount, one) for player, one in enumerate(streams)]
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Algorithm:
+    """A named recipe for agents: call it with a seat. Any such callable, a class say, does too."""
+
+    name: str
+    build: Callable[[Seat], Agent]
+    options: Mapping[str, Any]
+
+    def __call__(self, seat: Seat) -> Agent:
+        return self.build(seat)
+
+    def __repr__(self) -> str:
+        options = ", ".join(f"{name}={value!r}" for name, value in self.options.items())
+        return f"{self.name}({options})"

@@ -1,0 +1,29 @@
+"""An experiment's folder, and the tables written to it."""
+
+import json
+from collections.abc import Mapping
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+_SETTINGS = "settings.json"
+
+
+def claim_folder(folder: Path, settings: Mapping[str, Any]) -> None:
+    """Record whose results these are, before the work starts. Other results are never replaced."""
+    text = json.dumps({**settings, "version": version("markov-games")}, indent=2) + "\n"
+    record = folder / _SETTINGS
+    folder.mkdir(parents=True, exist_ok=True)
+    if record.exists() and record.read_bytes() != text.encode():
+        raise ValueError(f"{folder} holds results of other settings (see {record}); choose another")
+    if not record.exists() and (folder / "results.csv").exists():
+        raise ValueError(f"{folder} already holds a results.csv; choose another folder")
+    record.write_bytes(text.encode())
+
+
+def write_csv(frame: Any, path: Path) -> Path:
+    """A text that a spreadsheet would run as a formula gets the apostrophe that marks it as text."""
+    frame.replace(r"^([=+\-@\t\r])", r"'\1", regex=True).to_csv(
+        path, index=False, lineterminator="\n"
+    )
+    return path

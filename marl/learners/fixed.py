@@ -1,0 +1,63 @@
+"""Players that do not learn."""
+
+from collections.abc import Callable, Hashable
+from typing import Any, NamedTuple
+
+from games.policy import PolicyLike, as_policy, uniform_policy
+from games.storage import Floats, Integers, Layout
+from marl.agent import Algorithm, Seat, Step
+from marl.streams import Stream
+from solvers.compilation import block, compiled
+
+
+@compiled
+class FixedPlayer(NamedTuple):
+    player: int
+    layout: Layout
+    choice_start: Integers
+    probabilities: Floats
+    stream: Stream
+
+    def act(self, state: int) -> int:
+        size = self.layout.size(self.player, state)
+        position = self.stream.choose(block(self.probabilities, self.choice_start[state], (size,)))
+        return self.layout.action(self.player, state, position)
+
+    def observe(self, step: Step) -> None:
+        pass
+
+    def policy(self) -> Floats:
+        return self.probabilities
+
+
+def fixed(*policies: PolicyLike) -> Algorithm:
+    """Follow a policy, in any form that `game.policy` takes. Give one, or one for each seat."""
+
+    def choose(seat: Seat) -> PolicyLike:
+        if len(policies) not in (1, seat.n_players):
+            raise ValueError(f"fixed takes one policy, or {seat.n_players}; not {len(policies)}")
+        return policies[seat.player % len(policies)]
+
+    return _player("fixed", choose)
+
+
+def random_play() -> Algorithm:
+    """Choose uniformly among the legal actions."""
+    return _player("random_play", lambda seat: uniform_policy(seat.space, seat.player))
+
+
+def scripted(script: Callable[[Hashable, int], Any]) -> Algorithm:
+    """Play `script(state, player)`, an action or `{action: probability}`, all under labels.
+
+    The script is asked once for each state. One that needs a memory is an agent of its own.
+    """
+    return _player("scripted", lambda seat: lambda state: script(state, seat.player))
+
+
+def _player(name: str, choose: Callable[[Seat], PolicyLike]) -> Algorithm:
+    def build(seat: Seat) -> FixedPlayer:
+        probabilities = as_policy(seat.space, seat.player, choose(seat)).probabilities
+        starts = seat.space.choice_start(seat.player)
+        return FixedPlayer(seat.player, seat.layout, starts, probabilities, seat.stream)
+
+    return Algorithm(name, build, {})

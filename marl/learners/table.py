@@ -1,0 +1,127 @@
+"""A learner's action values, and their stage solutions, which are renewed only when read."""
+
+from copy import deepcopy
+from typing import Any, Literal, NamedTuple, TypeAlias
+
+import numpy as np
+
+from games import validation
+from games.storage import ILLEGAL, Booleans, Floats, Integers, Layout, offsets
+from marl.agent import Seat
+from marl.faults import DIVERGED, ILLEGAL_ACTION, fail
+from marl.rules import Stage, StageRule
+from solvers.compilation import block, compiled, fastest, kernel
+
+TableKind: TypeAlias = Literal["own", "joint", "everyone"]
+
+
+@compiled
+class Table(NamedTuple):
+    """An *entry* is an own action with the others' joint action, unless the learner ignores them.
+
+    Each entry has a cell for each tracked player. A state's cells lie together as `Stage.table`.
+    """
+
+    rule: Any
+    layout: Layout
+    tracked: tuple[int, ...]  # whose rewards are learned, the learner's first
+    axes: tuple[int, ...]  # whose actions tell entries apart, the learner's first
+    entry_start: Integers  # [state + 1]
+    cells: Floats
+    strategies: Floats  # aligned with layout.choice_action
+    values: Floats  # [state, tracked player]
+    stale: Booleans  # [state]
+
+    def entry(self, state: int, actions: tuple[int, ...]) -> int:
+        offset = 0
+        for player in self.axes:
+            position = self.layout.position(player, state, actions[player])
+            if position == ILLEGAL:
+                fail(ILLEGAL_ACTION, player, state, actions[player])
+            offset = offset * self.layout.size(player, state) + position
+        return self.entry_start[state] + offset
+
+    def cell(self, state: int, entry: int, which: int) -> int:
+        """Where in `cells` the entry of the tracked player number `which` lies."""
+        first, last = self.entry_start[state], self.entry_start[state + 1]
+        return entry + (len(self.tracked) - 1) * first + which * (last - first)
+
+    def add(self, state: int, entry: int, which: int, amount: float) -> None:
+        cell = self.cell(state, entry, which)
+        moved = self.cells[cell] + amount
+        if not np.isfinite(moved):
+            fail(DIVERGED, self.tracked[0], state, moved)
+        self.cells[cell] = moved
+        self.stale[state] = True
+
+    def stage(self, state: int) -> Stage:
+        player, depth = self.tracked[0], len(self.tracked)
+        n_own, n_others = self.layout.size(player, state), 1
+        for axis in range(1, len(self.axes)):
+            n_others *= self.layout.size(self.axes[axis], state)
+        return Stage(
+            state,
+            block(self.cells, depth * self.entry_start[state], (depth, n_own, n_others)),
+            block(self.strategies, self.layout.choice_start[player, state], (n_own,)),
+            block(self.values, depth * state, (depth,)),
+        )
+
+    def solved(self, state: int) -> Stage:
+        """The state's stage, with its strategy and values up to date."""
+        stage = self.stage(state)
+        if self.stale[state]:
+            self.rule.solve(stage)
+            self.stale[state] = False
+        return stage
+
+
+def solved_copy(table: Table) -> Table:
+    """The table with every state solved. A rule may remember its solves, so this is on a copy."""
+    copy = deepcopy(table, memo={id(shared): shared for shared in (table.layout, table.cells)})
+    fastest(_solve_all, copy)(copy)
+    return copy
+
+
+@kernel
+def _solve_all(table: Table) -> None:
+    for state in range(len(table.stale)):
+        table.solved(state)
+
+
+def new_table(seat: Seat, rule: StageRule, kind: TableKind, initial_values: Any) -> Table:
+    layout = seat.layout
+    others = tuple(player for player in range(seat.n_players) if player != seat.player)
+    tracked = (seat.player, *others) if kind == "everyone" else (seat.player,)
+    own_sizes = np.diff(layout.choice_start[seat.player])
+    sizes = own_sizes if kind == "own" else np.diff(layout.joint_start)
+    return Table(
+        rule=rule,
+        layout=layout,
+        tracked=tracked,
+        axes=(seat.player,) if kind == "own" else (seat.player, *others),
+        entry_start=offsets(sizes),
+        cells=_starting_cells(seat, initial_values, len(tracked), own_sizes, sizes // own_sizes),
+        strategies=np.zeros(len(layout.choice_action)),
+        values=np.zeros((seat.n_states, len(tracked))),
+        stale=np.ones(seat.n_states, dtype=bool),
+    )
+
+
+def _starting_cells(
+    seat: Seat, given: Any, depth: int, n_own: Integers, n_others: Integers
+) -> Floats:
+    start = validation.numbers("initial_values", given(seat) if callable(given) else given)
+    shape = (seat.n_states, seat.n_actions)
+    if start.shape != shape[: start.ndim]:
+        raise ValueError(
+            f"initial_values must be a number, or have shape [state] or [state, action] = {shape}, "
+            f"not {start.shape}"
+        )
+    states, actions = seat.space.choices(seat.player)
+    by_choice = np.broadcast_to(start[(states, actions)[: start.ndim]], states.shape)
+    if not np.isfinite(by_choice).all():
+        state = seat.space.states[states[np.argmin(np.isfinite(by_choice))]]
+        raise ValueError(f"initial_values must be finite, but is not in state {state!r}")
+    # Within a state, each tracked player gets a copy of the choices, one after the other.
+    copies = np.argsort(np.tile(states, depth), kind="stable") % len(states)
+    return np.repeat(by_choice[copies], n_others[states[copies]])

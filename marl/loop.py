@@ -1,0 +1,97 @@
+"""The one loop. It runs compiled if every agent can, and otherwise interpreted from this source."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from games.storage import END, ILLEGAL, Floats, Integers
+from marl.agent import Agent, Step
+from marl.faults import ILLEGAL_ACTION, fail
+from marl.streams import Stream
+from marl.world import World
+from solvers.compilation import compiled, kernel
+
+# The places in the loop's counters.
+STATE, STEPS, EPISODES, EPISODE_STEPS = range(4)
+
+
+@compiled
+class Lineup(NamedTuple):
+    """The agents as a linked list, so that compiled code knows the class in each seat."""
+
+    agent: Any
+    others: Any
+
+    def act(self, state: int) -> tuple[int, ...]:
+        # Unlike int(), `| 0` refuses to compile for an action that is no whole number.
+        return (self.agent.act(state) | 0,) + self.others.act(state)
+
+    def observe(self, step: Step) -> None:
+        self.agent.observe(step)
+        self.others.observe(step)
+
+    def collect(self, rewards: Floats, player: int) -> tuple[float, ...]:
+        """The rewards as a tuple, which an agent can keep but not change."""
+        return (float(rewards[player]),) + self.others.collect(rewards, player + 1)
+
+
+@compiled
+class Nobody(NamedTuple):
+    def act(self, state: int) -> tuple[()]:
+        return ()
+
+    def observe(self, step: Step) -> None:
+        pass
+
+    def collect(self, rewards: Floats, player: int) -> tuple[()]:
+        return ()
+
+
+def line_up(agents: Sequence[Agent]) -> Lineup | Nobody:
+    return Lineup(agents[0], line_up(agents[1:])) if agents else Nobody()
+
+
+@kernel
+def play(
+    world: World,
+    lineup: Lineup,
+    chance: Stream,
+    counters: Integers,
+    totals: Floats,
+    episode_length: int,
+    steps: int,
+) -> None:
+    """Play this many more steps. An `episode_length` of 0 never cuts an episode short."""
+    layout = world.layout
+    for _ in range(steps):
+        if counters[STATE] == END:
+            counters[STATE] = world.draw_start(chance.random())
+        state = int(counters[STATE])
+        actions = lineup.act(state)
+
+        joint = 0
+        for player in range(len(actions)):
+            position = layout.position(player, state, actions[player])
+            if position == ILLEGAL:
+                fail(ILLEGAL_ACTION, player, state, actions[player])
+            joint = joint * layout.size(player, state) + position
+        joint += layout.joint_start[state]
+
+        outcome = world.draw_outcome(joint, chance.random())
+        next_state, rewards = (
+            int(world.next_state[outcome]),
+            lineup.collect(world.rewards[outcome], 0),
+        )
+        terminated = next_state == END
+        truncated = not terminated and bool(counters[EPISODE_STEPS] + 1 == episode_length)
+        disturbance = int(outcome - world.outcome_start[joint])
+        lineup.observe(
+            Step(state, actions, rewards, next_state, disturbance, terminated, truncated)
+        )
+
+        over = terminated or truncated
+        counters[STATE] = END if over else next_state
+        counters[EPISODE_STEPS] = 0 if over else counters[EPISODE_STEPS] + 1
+        counters[EPISODES] += over
+        counters[STEPS] += 1
+        for player in range(len(rewards)):
+            totals[player] += rewards[player]

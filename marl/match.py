@@ -1,0 +1,174 @@
+"""A match: agents seated at a game, who can be trained further at any time."""
+
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from games import validation
+from games.game import Game
+from games.policy import Policy
+from games.storage import END, Floats
+from marl.agent import Agent, Seat, seats
+from marl.faults import PlayError
+from marl.interrupts import deferred_interrupt
+from marl.learners.fixed import fixed
+from marl.loop import EPISODES, STEPS, line_up, play
+from marl.stepping import Stepper
+from marl.streams import spawn_streams
+from marl.world import world_of
+from solvers.compilation import fastest, is_compilable
+
+Entrant: TypeAlias = Callable[[Seat], Agent] | Policy | np.ndarray
+
+# Play goes in slices of about this long, between which Ctrl-C and progress reports get through.
+_SLICE_SECONDS = 0.02
+
+
+class Match:
+    """`train` makes one and runs it. A run in pieces equals one run."""
+
+    def __init__(
+        self,
+        game: Game,
+        players: Entrant | Sequence[Entrant],
+        *,
+        seed: int = 0,
+        episode_length: int | None = None,
+    ) -> None:
+        if not isinstance(game, Game):
+            raise ValueError(f"game must be a Game, such as games.soccer(), not {game!r}")
+        entrants: list[Any] = (
+            list(players) if isinstance(players, list | tuple) else [players] * game.n_players
+        )
+        if len(entrants) != game.n_players:
+            raise ValueError(f"players has {len(entrants)} entries for {game.n_players} seats")
+        if episode_length is not None:
+            episode_length = validation.whole_number("episode_length", episode_length, least=1)
+        places = seats(game, seed=seed)
+        self.game = game
+        self.agents = tuple(map(_new_agent, entrants, places))
+        self.is_compiled = all(map(is_compilable, self.agents))
+        """False if an agent or its rule is plain Python, so that the loop is interpreted."""
+
+        self._counters = np.array([END, 0, 0, 0], np.int64)
+        self._totals = np.zeros(game.n_players)
+        lineup = line_up(
+            self.agents if self.is_compiled else list(map(Stepper, self.agents, places))
+        )
+        (chance,) = spawn_streams(int(seed), 1)
+        self._arguments = (
+            world_of(game),
+            lineup,
+            chance,
+            self._counters,
+            self._totals,
+            episode_length or 0,
+        )
+        self._play = fastest(play, *self._arguments, 0)
+        self._slice = 1
+
+    def run(self, steps: int, *, progress: Callable[[int], Any] | None = None) -> "Match":
+        """Play this many more steps. `progress` is called now and then with the steps just played.
+
+        Ctrl-C stops between two steps, and the match can go on from there.
+        """
+        left = validation.whole_number("steps", steps)
+        with deferred_interrupt() as interrupted, self._labelled_errors():
+            while left and not interrupted:
+                size, started = min(left, self._slice), time.perf_counter()
+                self._play(*self._arguments, size)
+                fitting = size * _SLICE_SECONDS / (time.perf_counter() - started + 1e-6)
+                self._slice = max(1, min(int(fitting), 4 * size, 1 << 18))
+                left -= size
+                if progress is not None:
+                    progress(size)
+        return self
+
+    @property
+    def policies(self) -> tuple[Any, ...]:
+        """Each agent's present `Policy`, without exploration; None if it has no `policy()`."""
+        return tuple(
+            None if found is None else self.game.policy(player, found)
+            for player, found in enumerate(self._ask("policy"))
+        )
+
+    @property
+    def values(self) -> tuple[Any, ...]:
+        """Each agent's estimate of its own value, by state; None if it has no `values()`."""
+        return tuple(None if found is None else np.array(found) for found in self._ask("values"))
+
+    @property
+    def steps(self) -> int:
+        return int(self._counters[STEPS])
+
+    @property
+    def episodes(self) -> int:
+        """How many have ended or been cut short."""
+        return int(self._counters[EPISODES])
+
+    @property
+    def total_rewards(self) -> Floats:
+        """What each player has earned so far, undiscounted."""
+        return self._totals.copy()
+
+    def __repr__(self) -> str:
+        return f"Match({self.game.name!r}, steps={self.steps:_}, episodes={self.episodes:_})"
+
+    def _ask(self, method: str) -> list[Any]:
+        with self._labelled_errors():
+            found = [getattr(agent, method, None) for agent in self.agents]
+            return [one() if callable(one) else one for one in found]
+
+    @contextmanager
+    def _labelled_errors(self) -> Iterator[None]:
+        try:
+            yield
+        except PlayError as error:
+            raise error.labelled(self.game.space) from None
+
+
+def train(
+    game: Game,
+    players: Entrant | Sequence[Entrant],
+    *,
+    steps: int,
+    seed: int = 0,
+    episode_length: int | None = None,
+) -> Match:
+    """Seat `players` at `game` and play this many steps. One algorithm alone plays itself.
+
+    A player is an algorithm, any function from a `Seat` to an agent, or a policy to follow. With
+    `episode_length`, play restarts from `game.initial` after that many steps. If Ctrl-C ends the
+    run, the `KeyboardInterrupt` carries the match as its `match`.
+
+    >>> import games, marl
+    >>> match = train(games.prisoners_dilemma(), marl.q_learning(), steps=1000)
+    >>> match.policies[0][0]
+    {'defect': 1.0}
+    """
+    steps = validation.whole_number("steps", steps)
+    match = Match(game, players, seed=seed, episode_length=episode_length)
+    try:
+        return match.run(steps)
+    except KeyboardInterrupt as interrupt:
+        interrupt.match = match  # type: ignore[attr-defined]
+        raise
+
+
+def _new_agent(entrant: Entrant, seat: Seat) -> Agent:
+    if isinstance(entrant, Policy | np.ndarray):
+        entrant = fixed(entrant)
+    if getattr(entrant, "__module__", "").startswith("marl.") and hasattr(entrant, "__name__"):
+        raise ValueError(f"player {seat.player} must be called first: marl.{entrant.__name__}()")
+    if not callable(entrant):
+        raise ValueError(
+            f"player {seat.player} must be an algorithm such as marl.q_learning(), a function or "
+            f"class that makes an agent from a seat, or a Policy, not {type(entrant).__name__}"
+        )
+    agent = entrant(seat)
+    if not (hasattr(agent, "act") and hasattr(agent, "observe")):
+        raise ValueError(f"player {seat.player}'s agent needs act and observe methods: {agent!r}")
+    return agent

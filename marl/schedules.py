@@ -1,0 +1,79 @@
+"""How a step size or an exploration rate changes. Schedules are data, so all share one compilation."""
+
+import math
+from typing import NamedTuple
+
+from games import validation
+from solvers.compilation import compiled
+
+CONSTANT, VISITS, EXPONENTIAL, LINEAR = range(4)
+
+
+@compiled
+class Schedule(NamedTuple):
+    kind: int
+    start: float
+    end: float
+    span: float = 1.0
+    power: float = 0.0
+
+    def at(self, visits: int, steps: int) -> float:
+        """The value after this many earlier visits to the entry or state, and steps in all."""
+        if self.kind == CONSTANT:
+            return self.start
+        if self.kind == VISITS:
+            share = self.span / (self.span + visits)
+            return max(self.end, self.start * (share if self.power == 1 else share**self.power))
+        progress = min(steps / self.span, 1.0)
+        if self.kind == EXPONENTIAL:
+            return self.start * math.exp(self.power * progress)
+        return self.start + (self.end - self.start) * progress
+
+    def __repr__(self) -> str:
+        if self.kind == CONSTANT:
+            return repr(self.start)
+        if self.kind == VISITS:
+            options = f"start={self.start}, end={self.end}, delay={self.span}"
+            return f"visit_decay({self.power}, {options})"
+        name = "exponential_decay" if self.kind == EXPONENTIAL else "linear_decay"
+        return f"{name}({self.start}, {self.end}, steps={self.span:.0f})"
+
+
+def visit_decay(power: float, *, start: float = 1, end: float = 0, delay: float = 1) -> Schedule:
+    """`start * (delay / (delay + n)) ** power` after `n` earlier visits, but never below `end`.
+
+    A step size counts visits to the table entry, and exploration those to the state.
+
+    >>> [visit_decay(1).at(visits, steps=0) for visits in range(4)]
+    [1.0, 0.5, 0.3333333333333333, 0.25]
+    """
+    delay, power = validation.positive("delay", delay), validation.positive("power", power)
+    return Schedule(VISITS, *_ends(start, end), delay, power)
+
+
+def exponential_decay(start: float, end: float, *, steps: int) -> Schedule:
+    """Falls by a constant factor from `start` to `end` over this many steps, then stays there."""
+    start, end = _ends(validation.positive("start", start), validation.positive("end", end))
+    return Schedule(EXPONENTIAL, start, end, _span(steps), math.log(end / start))
+
+
+def linear_decay(start: float, end: float, *, steps: int) -> Schedule:
+    """Falls in a straight line from `start` to `end` over this many steps, then stays there."""
+    return Schedule(LINEAR, *_ends(start, end), _span(steps))
+
+
+def as_schedule(name: str, given: float | Schedule) -> Schedule:
+    if isinstance(given, Schedule):
+        return given
+    if callable(given):
+        raise ValueError(f"{name} must be a number or a schedule such as marl.visit_decay(0.7)")
+    value = validation.fraction(name, given)
+    return Schedule(CONSTANT, value, value)
+
+
+def _ends(start: float, end: float) -> tuple[float, float]:
+    return validation.fraction("start", start), validation.fraction("end", end)
+
+
+def _span(steps: int) -> float:
+    return float(validation.whole_number("steps", steps, least=1))

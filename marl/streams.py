@@ -1,0 +1,49 @@
+"""Random numbers that compiled and interpreted code draw alike, with no global state."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from games.storage import Floats
+from solvers.compilation import compiled, kernel
+
+
+@compiled
+class Stream(NamedTuple):
+    """NumPy's SFC64 generator as a bare array, which inlines into a loop and is easy to store."""
+
+    words: NDArray[np.uint64]
+
+    def random(self) -> float:
+        """A number from [0, 1)."""
+        return _next_number(self.words)
+
+    def below(self, size: int) -> int:
+        """A whole number from 0 to `size - 1`."""
+        return int(self.random() * size)
+
+    def choose(self, probabilities: Floats, exploration: float = 0.0) -> int:
+        """An index drawn from `probabilities`, or uniformly with probability `exploration`."""
+        size = len(probabilities)
+        left, floor, chosen = self.random(), exploration / size, 0
+        for index in range(size - 1):  # counting rather than breaking spares a mispredicted branch
+            left -= floor + (1 - exploration) * probabilities[index]
+            chosen += left >= 0
+        return chosen
+
+
+def spawn_streams(seed: int, count: int) -> list[Stream]:
+    sequences = np.random.SeedSequence(seed).spawn(count)
+    return [Stream(np.random.SFC64(one).state["state"]["state"]) for one in sequences]
+
+
+@kernel
+def _next_number(words: NDArray[np.uint64]) -> float:
+    a, b, c, counter = words[0], words[1], words[2], words[3]
+    output = a + b + counter
+    words[0] = b ^ (b >> np.uint64(11))
+    words[1] = c + (c << np.uint64(3))
+    words[2] = ((c << np.uint64(24)) | (c >> np.uint64(40))) + output
+    words[3] = counter + np.uint64(1)
+    return np.int64(output >> np.uint64(11)) * 2.0**-53

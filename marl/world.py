@@ -1,0 +1,88 @@
+"""A game as a simulator: the part of a match that agents never see."""
+
+from typing import NamedTuple
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from games.game import Game
+from games.storage import END, Floats, Integers, Layout, owners
+from solvers.compilation import compiled, inlined, kernel
+
+_worlds: WeakKeyDictionary[Game, "World"] = WeakKeyDictionary()
+
+
+@compiled
+class World(NamedTuple):
+    layout: Layout
+    outcome_start: Integers
+    thresholds: Floats  # [outcome], cumulative within each joint action
+    next_state: Integers
+    rewards: Floats  # [outcome, player]
+    start_states: Integers
+    start_thresholds: Floats
+
+    def draw_start(self, chance: float) -> int:
+        index = _first_above(self.start_thresholds, 0, len(self.start_states), chance)
+        return int(self.start_states[index])
+
+    def draw_outcome(self, joint: int, chance: float) -> int:
+        first, last = self.outcome_start[joint], self.outcome_start[joint + 1]
+        return _first_above(self.thresholds, first, last, chance)
+
+
+def world_of(game: Game) -> World:
+    """The game's simulator, which all its matches share."""
+    if game not in _worlds:
+        start, probability, _, rewards = game.outcomes
+        thresholds, start_states = np.empty_like(probability), np.flatnonzero(game.initial)
+        _accumulate(start, probability, thresholds)
+        next_state, start_thresholds = (
+            _ending_in_dead_ends(game),
+            game.initial[start_states].cumsum(),
+        )
+        _worlds[game] = World(
+            game.space.layout,
+            start,
+            thresholds,
+            next_state,
+            rewards,
+            start_states,
+            start_thresholds,
+        )
+    return _worlds[game]
+
+
+def _ending_in_dead_ends(game: Game) -> Integers:
+    """The next states, with END for any that pays nothing and is never left.
+
+    That is how arrays describe the end of an episode, and a learner would sit there for ever.
+    """
+    start, probability, next_state, rewards = game.outcomes
+    state_start = start[game.space.layout.joint_start]
+    lively = (probability > 0) & ((next_state != owners(state_start)) | rewards.any(axis=1))
+    dead = ~np.logical_or.reduceat(lively, state_start[:-1])
+    if not dead.any():
+        return next_state
+    ending = np.where(dead[next_state], END, next_state)
+    ending.flags.writeable = False
+    return ending
+
+
+@inlined
+def _first_above(thresholds: Floats, first: int, last: int, chance: float) -> int:
+    size = last - first
+    while size > 1:
+        half = size // 2
+        first += half * (thresholds[first + half - 1] <= chance)
+        size -= half
+    return first
+
+
+@kernel
+def _accumulate(start: Integers, probability: Floats, thresholds: Floats) -> None:
+    for joint in range(len(start) - 1):
+        total = 0.0
+        for outcome in range(start[joint], start[joint + 1]):
+            total += probability[outcome]
+            thresholds[outcome] = total

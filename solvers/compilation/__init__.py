@@ -1,0 +1,35 @@
+"""All the glue to numba. Other modules use these names and import nothing from numba.
+
+Kernels compile without reference counting, which would cost several times their work when they
+pass tuples of arrays around. So they cannot allocate: their callers hand them working space.
+"""
+
+from numba import objmode
+
+from games.storage import Layout
+from solvers.compilation.cache import is_ours
+from solvers.compilation.decorators import (
+    compiled,
+    fastest,
+    gateway,
+    inlined,
+    is_compilable,
+    kernel,
+    vectorised,
+)
+from solvers.compilation.views import block
+
+__all__ = [
+    "block",
+    "compiled",
+    "fastest",
+    "gateway",
+    "inlined",
+    "is_compilable",
+    "is_ours",
+    "kernel",
+    "objmode",
+    "vectorised",
+]
+
+compiled(Layout)

@@ -1,0 +1,87 @@
+"""The ways in which a function or class is marked for compiling, and picked for running."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import numba
+import numpy as np
+from numba.core.errors import NumbaError
+from numba.extending import register_jitable
+
+from solvers.compilation import methods, pipelines
+from solvers.compilation.cache import SourceCache, is_ours, users_classes
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+Class = TypeVar("Class", bound=type)
+
+_ALONE = {"forceinline": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+_INLINED = {"forceinline": True, "error_model": "numpy", "pipeline_class": pipelines.FRAGMENT}
+# A user's method may allocate, and gets an IndexError where ours would read past the end.
+_GUARDED = _ALONE | {"_nrt": True, "boundscheck": True}
+
+
+def kernel(function: Function) -> Function:
+    """Compile on first use and keep on disk. The result releases the GIL and cannot allocate."""
+    return _dispatcher(function, _nrt=False, nogil=True, pipeline_class=pipelines.SHORT_LOOPS)
+
+
+def vectorised(function: Function) -> Function:
+    """A kernel whose inner loops are long enough to gain from vector instructions."""
+    return _dispatcher(function, _nrt=False, nogil=True, pipeline_class=pipelines.LONG_LOOPS)
+
+
+def gateway(function: Function) -> Function:
+    """A kernel for rare events, which may raise with arguments or call Python under `objmode`."""
+    return _dispatcher(function, _nrt=True)
+
+
+def inlined(function: Function) -> Function:
+    """Plain Python when Python calls it, and part of the caller when compiled code does."""
+    return register_jitable(**_INLINED)(function)
+
+
+def compiled(cls: Class) -> Class:
+    """Let compiled code call the methods of a `NamedTuple` of arrays, numbers and such tuples.
+
+    They stay ordinary methods for Python. Each is compiled only if compiled code calls it.
+    """
+    if not (isinstance(cls, type) and issubclass(cls, tuple) and hasattr(cls, "_fields")):
+        raise TypeError(f"@compiled needs a typing.NamedTuple of arrays and numbers, not {cls!r}")
+    methods.expose(cls, _INLINED if is_ours(cls) else _GUARDED)
+    return cls
+
+
+def is_compilable(value: Any) -> bool:
+    """Whether `value` holds only arrays, numbers, and tuples whose methods are `@compiled`."""
+    if not isinstance(value, tuple):
+        return isinstance(value, np.ndarray | np.generic | int | float | None)
+    cls = type(value)
+    return (cls in methods.exposed or not methods.methods_of(cls)) and all(
+        map(is_compilable, value)
+    )
+
+
+def fastest(function: Any, *arguments: Any) -> Callable[..., Any]:
+    """A kernel's machine code for arguments of just these types, or its source if they need Python.
+
+    The types are not checked again. Besides saving time, that tells apart two classes of one name,
+    as when a notebook cell is run again, which numba's own dispatch takes for the same.
+    """
+    if numba.config.DISABLE_JIT or not all(map(is_compilable, arguments)):
+        return getattr(function, "py_func", function)
+    signature = tuple(map(numba.typeof, arguments))
+    try:
+        return function.compile(signature)
+    except NumbaError as error:
+        names = sorted({cls.__name__ for cls in users_classes(signature)}) or [function.__name__]
+        raise TypeError(
+            f"numba cannot compile {' or '.join(names)}, for the reason above; "
+            "without @marl.compiled it runs as plain Python"
+        ) from error
+
+
+def _dispatcher(function: Function, **options: Any) -> Function:
+    dispatcher = numba.njit(boundscheck=False, **_ALONE, **options)(function)
+    if not numba.config.DISABLE_JIT:
+        dispatcher._cache = SourceCache(function)
+    return dispatcher

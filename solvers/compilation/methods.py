@@ -1,0 +1,70 @@
+"""Method calls on named tuples in compiled code, resolved by the tuple's class at compile time."""
+
+import inspect
+from collections import namedtuple
+from collections.abc import Callable
+from functools import cache
+from typing import Any
+
+from numba import types
+from numba.core.typing.templates import AttributeTemplate, infer_getattr
+from numba.extending import register_jitable, register_model
+
+Method = Callable[..., Any]
+
+exposed: dict[type, dict[str, Method]] = {}
+
+
+def expose(cls: Any, options: dict[str, Any]) -> None:
+    register = register_jitable(**options)
+    exposed[cls] = {name: register(method) for name, method in methods_of(cls).items()}
+    if not cls._fields:
+        exposed[cls] = {
+            name: register(_with_self(one, cls())) for name, one in exposed[cls].items()
+        }
+
+
+@cache
+def methods_of(cls: type) -> dict[str, Method]:
+    """The methods of a tuple class, apart from those that every named tuple has."""
+    standard = vars(namedtuple("standard", []))
+    functions = inspect.getmembers(cls, inspect.isfunction)
+    return {name: method for name, method in functions if name not in standard}
+
+
+def _with_self(method: Method, instance: Any) -> Method:
+    """Numba passes no `self` to the method of an empty tuple, so this supplies it."""
+
+    def bound(*arguments: Any) -> Any:
+        return method(instance, *arguments)
+
+    bound.__qualname__ = f"{method.__qualname__}.bound"  # machine code is linked by name
+    return bound
+
+
+@infer_getattr
+class _MethodLookup(AttributeTemplate):
+    """Numba's `overload_method` would not do: it allows one signature for each method name."""
+
+    key = types.BaseNamedTuple
+
+    def generic_resolve(self, owner: Any, name: str) -> Any:
+        method = exposed.get(owner.instance_class, {}).get(name)
+        return method and _BoundMethod(self.context.resolve_value_type(method), owner)
+
+
+class _BoundMethod(types.BoundFunction):
+    def __init__(self, function: Any, owner: Any) -> None:
+        super().__init__(function.templates[0], owner)
+        self.function = function
+
+    def get_call_type(self, context: Any, arguments: Any, keywords: Any) -> Any:
+        if not self.this.fields:
+            return self.function.get_call_type(context, arguments, keywords)
+        return self.function.get_call_type(context, (self.this, *arguments), keywords).as_method()
+
+    def get_impl_key(self, signature: Any) -> Any:
+        return self.function.get_impl_key(signature)
+
+
+register_model(_BoundMethod)(lambda models, method: models[method.this])

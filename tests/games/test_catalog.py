@@ -1,0 +1,66 @@
+import itertools
+from collections import Counter
+
+import numpy as np
+import pytest
+
+import games
+from games.catalog import CATALOG
+
+STEPS = {"N": (-1, 0), "S": (1, 0), "E": (0, 1), "W": (0, -1), "stand": (0, 0)}
+
+
+def play_soccer(state, moves, order, rows, columns, goal_rows, own_goals):
+    """Littman's rules, one move at a time."""
+    *cells, holder = state
+    for mover in order:
+        row, column = np.add(cells[mover], STEPS[moves[mover]]).tolist()
+        if holder == mover and row in goal_rows and column in (-1, columns):
+            scorer = 0 if column == -1 else 1
+            if own_goals or scorer == mover:
+                return None, (1, -1) if scorer == 0 else (-1, 1)
+        if (row, column) == cells[1 - mover]:
+            holder = 1 - mover
+        elif 0 <= row < rows and 0 <= column < columns:
+            cells[mover] = (row, column)
+    return (*cells, holder), (0, 0)
+
+
+@pytest.mark.parametrize("rules", [(4, 5, {1, 2}, True), (3, 2, {1}, False), (1, 3, {0}, True)])
+def test_soccer_follows_the_written_rules(rules):
+    game = games.soccer(*rules[:2], own_goals=rules[3])
+    for state, moves in itertools.product(game.states, itertools.product(STEPS, repeat=2)):
+        expected = Counter(play_soccer(state, moves, order, *rules) for order in [(0, 1), (1, 0)])
+        assert {(to, paid): 2 * p for p, to, paid in game.outcomes_of(state, moves)} == expected
+
+
+def test_soccer_starts_as_in_the_paper(soccer):
+    starts = {state: p for state, p in zip(soccer.states, soccer.initial) if p}
+    assert soccer.n_states == 760
+    assert starts == {((1, 3), (2, 1), 0): 0.5, ((1, 3), (2, 1), 1): 0.5}
+
+
+def test_an_absurd_size_is_refused():
+    with pytest.raises(ValueError, match="the limit is"):
+        games.soccer(1000, 1000)
+    with pytest.raises(ValueError, match="the limit is"):
+        games.random_game(10, [100] * 6)
+
+
+@pytest.mark.parametrize("name", CATALOG)
+def test_each_catalog_game_is_public_under_its_name(name):
+    assert getattr(games, name)().name == name
+
+
+def test_matrix_games_pay_each_seat_its_own_payoff():
+    assert games.prisoners_dilemma().outcomes_of(0, ["cooperate", "defect"]) == [(1, 0, (0, 5))]
+    assert games.rock_paper_scissors().outcomes_of(0, ["rock", "scissors"]) == [(1, 0, (1, -1))]
+    assert games.rock_paper_scissors().is_zero_sum
+    assert not games.chicken().is_zero_sum
+
+
+def test_a_random_game_depends_on_its_seed_alone():
+    first, again, other = (games.random_game(5, (2, 3), seed=seed).outcomes for seed in (1, 1, 2))
+    assert all(map(np.array_equal, first, again))
+    assert not np.array_equal(first.rewards, other.rewards)
+    assert all(len(set(row)) == 3 for row in first.next_state.reshape(-1, 3).tolist())

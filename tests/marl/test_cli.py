@@ -1,0 +1,43 @@
+import subprocess
+import sys
+
+import pandas as pd
+import pytest
+
+
+@pytest.fixture
+def marl(tmp_path):
+    def run(*arguments):
+        command = [sys.executable, "-m", "marl", *arguments]
+        return subprocess.run(
+            command, cwd=tmp_path, capture_output=True, encoding="utf-8", errors="replace"
+        )
+
+    return run
+
+
+def test_the_soccer_tournament(marl, tmp_path):
+    done = marl("tournament", "soccer", "--steps", "2000", "--seeds", "2")
+    folder = tmp_path / "results" / "soccer-2000x2"
+    assert done.returncode == 0, done.stderr
+    assert "minimax-SARSA" in done.stdout
+    assert "0.581" in done.stdout  # random play's exploitability
+    assert pd.read_csv(folder / "results.csv")["steps"].max() == 2000
+    assert (folder / "exploitability.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_other_results_are_never_overwritten(marl, tmp_path):
+    command = ["tournament", "matching-pennies", "--steps", "10", "--out", "here", "--seeds"]
+    assert marl(*command, "1").returncode == 0
+    stored = (tmp_path / "here" / "results.csv").read_bytes()
+    refused = marl(*command, "2")
+    assert refused.returncode == 1
+    assert "other settings" in refused.stderr
+    assert (tmp_path / "here" / "results.csv").read_bytes() == stored
+
+
+def test_a_mistake_gets_one_line(marl):
+    refused = marl("tournament", "chess")
+    assert refused.returncode == 1
+    assert refused.stderr.startswith("marl: there is no game 'chess'; choose from soccer")
+    assert len(refused.stderr.splitlines()) == 1
