@@ -1,6 +1,7 @@
 """Hand-fused numba loops for two players with all actions legal: what an expert would write.
 
-They use the package's own generator, which is faster than numba's, and the same settings.
+Each returns the first player's policy. They use the package's own generator, which is faster than
+numba's, and the same settings.
 """
 
 import numpy as np
@@ -84,7 +85,7 @@ def _q_learning(
 def q_learning(dense, schedule, steps):
     q = np.zeros((2, *dense[0].shape[:2]))
     _q_learning(*dense, q, np.zeros(q.shape, np.int64), stream(0), schedule, steps)
-    return q
+    return np.eye(q.shape[2])[q[0].argmax(axis=1)]
 
 
 @njit
@@ -117,4 +118,4 @@ def minimax_q(thresholds, next_states, rewards, starts, discount, rng, schedule,
             for k in range(n):
                 strategies[player, state, k] = strategy[k]
         state = next_state
-    return strategies
+    return np.maximum(strategies[0], 0)

@@ -4,11 +4,12 @@ import resource
 
 import games
 import marl
+import solvers
 
 import baselines
 from timing import best_seconds, print_header, print_row
 
-STEPS = 1_000_000
+STEPS = 3_000_000
 DEFAULT_STEP_SIZE = (0.0, 10.0, 1.0)  # no constant; delay 10, power 1
 
 
@@ -42,7 +43,9 @@ def against_baselines(name, game):
     for learner, (algorithm, baseline) in pairs.items():
         ours, theirs = best_seconds(training(game, algorithm), baseline, repeats=3)
         rates = (f"{STEPS / seconds / 1e6:.2f}" for seconds in (ours, theirs))
-        print_row(name, learner, *rates, f"{theirs / ours:.2f}x")
+        policies = training(game, algorithm)().policies[0], baseline()
+        learned = " and ".join(f"{solvers.exploitability(game, one, 0):.2f}" for one in policies)
+        print_row(name, learner, *rates, f"{theirs / ours:.2f}x", learned)
 
 
 def main():
@@ -53,7 +56,7 @@ def main():
         match.run(steps - match.steps)
         print_row(f"{steps:,}", resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024)
 
-    print_header("Game", "Learner", "M steps/s", "Baseline", "Ratio")
+    print_header("Game", "Learner", "M steps/s", "Baseline", "Ratio", "Exploitability")
     against_baselines("soccer", soccer)
     against_baselines("soccer 8 by 10", games.soccer(8, 10))
     against_baselines("random, 3 actions", games.random_game(100, (3, 3), zero_sum=True))

@@ -58,18 +58,19 @@ def temporal_difference(
         own_table = new_table(seat, own_rule, table, initial_values)
         settings = options.copy()
         if step_size is None:
-            settings["step_size"] = default_step_size(seat.discount)
+            settings["step_size"] = default_step_size(seat.discount, trace_decay)
         return new_learner(seat, own_table, on_policy=bool(on_policy), **settings)
 
     return Algorithm("temporal_difference", build, options | {"initial_values": initial_values})
 
 
-def default_step_size(discount: float) -> Schedule:
-    """`h / (h + visits)`, where the horizon `h` is `1 / (1 - discount)`, kept within 5 to 100.
+def default_step_size(discount: float, trace_decay: float) -> Schedule:
+    """Averages noise away like `1 / visits`, but forgets early targets within about one horizon.
 
-    It averages noise away like `1 / visits`, but forgets the early, badly bootstrapped targets.
+    A trace can pile up to `1 / (1 - discount * trace_decay)`, and a larger start would overshoot.
     """
-    return visit_decay(1, delay=max(5, 1 / max(1 - discount, 0.01)))
+    horizon = max(5, 1 / max(1 - discount, 0.01))
+    return visit_decay(1, start=max(1 - discount * trace_decay, 0.01), delay=horizon)
 
 
 def q_learning(**options: Unpack[Options]) -> Algorithm:

@@ -77,7 +77,7 @@ def exploitability(game: Game, policy: PolicyLike, player: int | None = None) ->
     In an MDP this is the distance from the optimal value.
 
     >>> import games
-    >>> exploitability(games.rock_paper_scissors(), [0.5, 0.5, 0], player=0)
+    >>> exploitability(games.matching_pennies(), [0.75, 0.25], player=0)
     0.5
     """
     if game.n_players > 1 and not game.is_zero_sum:

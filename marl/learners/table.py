@@ -51,8 +51,8 @@ class Table(NamedTuple):
         moved = self.cells[cell] + amount
         if not np.isfinite(moved):
             fail(DIVERGED, self.tracked[0], state, moved)
+        self.stale[state] |= moved != self.cells[cell]  # far from any reward, nothing moves
         self.cells[cell] = moved
-        self.stale[state] = True
 
     def stage(self, state: int) -> Stage:
         player, depth = self.tracked[0], len(self.tracked)

@@ -209,3 +209,10 @@ def test_a_table_that_overflows_raises():
     game = games.mdp([[1e308]], [[[1]]], discount=0.9, states=["rich"])
     with pytest.raises(ValueError, match="player 0's table reached inf in state 'rich'"):
         marl.train(game, marl.q_learning(), steps=100)
+
+
+@pytest.mark.parametrize("trace_decay", [0.9, 1])
+def test_long_traces_stay_bounded_with_the_default_step_size(trace_decay):
+    game = games.prisoners_dilemma(discount=0.99)
+    match = marl.train(game, marl.sarsa(trace_decay=trace_decay), steps=0)
+    assert max(abs(match.run(100).values[0][0]) for _ in range(50)) <= 5 / (1 - 0.99)
