@@ -1,4 +1,4 @@
-"""Hand-fused numba loops for two players with all actions legal: what an expert would write.
+"""Hand-fused numba loops for games with all actions legal: what an expert would write.
 
 Each returns the first player's policy. They use the package's own generator, which is faster than
 numba's, and the same settings.
@@ -12,7 +12,7 @@ from marl.streams import spawn_streams
 
 
 def tables(game):
-    """The game as dense arrays `[state, a0, a1, outcome]`."""
+    """The game as dense arrays `[state, a0, ..., outcome]`."""
     start, probability, next_state, rewards = game.outcomes
     sizes = np.diff(start)
     item = start[:-1, None] + np.minimum(np.arange(sizes.max()), sizes[:, None] - 1)
@@ -119,3 +119,47 @@ def minimax_q(thresholds, next_states, rewards, starts, discount, rng, schedule,
                 strategies[player, state, k] = strategy[k]
         state = next_state
     return np.maximum(strategies[0], 0)
+
+
+@njit(_nrt=False)
+def _sfpl(
+    thresholds, next_states, rewards, starts, discount, values, history, counts, visits, rng, steps
+):
+    """The last entry of `values` is zero, and the end of an episode, -1, points to it."""
+    _, n_actions, n_outcomes = next_states.shape
+    state = -1
+    for _ in range(steps):
+        if state < 0:
+            state = starts[rng.below(len(starts))]
+        n = visits[state]
+        if n == 0 or rng.random() < np.sqrt(16 / (16 + n)):
+            action = rng.below(n_actions)
+        else:
+            action, left = 0, rng.below(n)
+            for k in range(n_actions - 1):
+                left -= history[state, k]
+                action += left >= 0
+        chance, seen = rng.random(), 0
+        for k in range(n_outcomes - 1):
+            seen += thresholds[state, action, k] <= chance
+        counts[state, seen] += 1
+        visits[state] = n + 1
+        best, reply, weight = -np.inf, 0, discount / (n + 1)
+        for k in range(n_actions):
+            future = 0.0
+            for w in range(n_outcomes):
+                future += counts[state, w] * values[next_states[state, k, w]]
+            earned = rewards[state, k, 0] + weight * future
+            if earned > best:
+                best, reply = earned, k
+        history[state, reply] += 1
+        values[state] = best
+        state = next_states[state, action, seen]
+
+
+def sfpl(dense, steps):
+    n_states, n_actions, n_outcomes = dense[0].shape
+    values, history = np.zeros(n_states + 1), np.zeros((n_states, n_actions), np.int64)
+    counts, visits = np.zeros((n_states, n_outcomes)), np.zeros(n_states, np.int64)
+    _sfpl(*dense, values, history, counts, visits, stream(0), steps)
+    return np.eye(n_actions)[history.argmax(axis=1)]

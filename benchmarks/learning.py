@@ -28,24 +28,26 @@ def training(game, players, steps=STEPS):
     return lambda: marl.train(game, players, steps=steps)
 
 
+def compare(name, game, algorithm, baseline):
+    ours, theirs = best_seconds(training(game, algorithm), baseline, repeats=3)
+    rates = (f"{STEPS / seconds / 1e6:.2f}" for seconds in (ours, theirs))
+    policies = training(game, algorithm)().policies[0], baseline()
+    learned = " and ".join(f"{solvers.exploitability(game, one, 0):.2f}" for one in policies)
+    print_row(name, algorithm.name, *rates, f"{theirs / ours:.2f}x", learned)
+
+
 def against_baselines(name, game):
-    dense = baselines.tables(game)
-    pairs = {
-        "Q-learning": (
-            marl.q_learning(),
-            lambda: baselines.q_learning(dense, DEFAULT_STEP_SIZE, STEPS),
-        ),
-        "minimax-Q": (
-            marl.minimax_q(),
-            lambda: baselines.minimax_q(*dense, baselines.stream(0), DEFAULT_STEP_SIZE, STEPS),
-        ),
-    }
-    for learner, (algorithm, baseline) in pairs.items():
-        ours, theirs = best_seconds(training(game, algorithm), baseline, repeats=3)
-        rates = (f"{STEPS / seconds / 1e6:.2f}" for seconds in (ours, theirs))
-        policies = training(game, algorithm)().policies[0], baseline()
-        learned = " and ".join(f"{solvers.exploitability(game, one, 0):.2f}" for one in policies)
-        print_row(name, learner, *rates, f"{theirs / ours:.2f}x", learned)
+    dense, schedule = baselines.tables(game), DEFAULT_STEP_SIZE
+    if game.n_players == 1:
+        compare(name, game, marl.sfpl(), lambda: baselines.sfpl(dense, STEPS))
+        return
+    compare(name, game, marl.q_learning(), lambda: baselines.q_learning(dense, schedule, STEPS))
+    compare(
+        name,
+        game,
+        marl.minimax_q(),
+        lambda: baselines.minimax_q(*dense, baselines.stream(0), schedule, STEPS),
+    )
 
 
 def main():
@@ -61,6 +63,8 @@ def main():
     against_baselines("soccer 8 by 10", games.soccer(8, 10))
     against_baselines("random, 3 actions", games.random_game(100, (3, 3), zero_sum=True))
     against_baselines("random, 10 actions", games.random_game(100, (10, 10), zero_sum=True))
+    against_baselines("windy gridworld", games.windy_gridworld())
+    against_baselines("dynamic location", games.dynamic_location())
 
     print_header("Soccer", "M steps/s", "With trace_decay=0.7")
     for make in (marl.q_learning, marl.sarsa, marl.minimax_q, marl.minimax_sarsa, marl.nash_q):

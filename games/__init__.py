@@ -1,5 +1,7 @@
 """What is played: the game model, policies, and a catalog of games."""
 
+from games.catalog.couch import couch
+from games.catalog.dynamic_location import dynamic_location
 from games.catalog.matrix import (
     battle_of_the_sexes,
     chicken,
@@ -11,20 +13,38 @@ from games.catalog.matrix import (
 )
 from games.catalog.random import random_game
 from games.catalog.soccer import soccer
+from games.catalog.windy_gridworld import windy_gridworld
+from games.dynamics import Dynamics
 from games.game import Game, mdp
 from games.policy import Policy
+from games.structure import (
+    Coverage,
+    coverage,
+    reachable_states,
+    recurrent_classes,
+    transition_graph,
+)
 
 __all__ = [
+    "Coverage",
+    "Dynamics",
     "Game",
     "Policy",
     "battle_of_the_sexes",
     "chicken",
+    "couch",
+    "coverage",
+    "dynamic_location",
     "matching_pennies",
     "matrix_game",
     "mdp",
     "prisoners_dilemma",
     "random_game",
+    "reachable_states",
+    "recurrent_classes",
     "rock_paper_scissors",
     "soccer",
     "stag_hunt",
+    "transition_graph",
+    "windy_gridworld",
 ]

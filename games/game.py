@@ -9,9 +9,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from games import arrays, rules, validation
+from games.board import Board
+from games.dynamics import Dynamics, leaders, same_law
 from games.policy import Policy, PolicyLike, as_policy, uniform_policy
 from games.space import Space
-from games.storage import END, Floats, Outcomes, offsets
+from games.storage import END, Floats, Integers, Outcomes, owners, read_only
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -24,19 +26,22 @@ class Game:
     """The probability of starting in each state."""
     discount: float
     name: str = "game"
+    shared_laws: Integers | None = None
+    """`[state]`: equal numbers for states whose outcomes all have the same probabilities."""
+    board: Board | None = None
 
     def __post_init__(self) -> None:
         checked = {
             "discount": validation.fraction("discount", self.discount),
             "outcomes": validation.checked_outcomes(self.space, self.outcomes),
-            "initial": validation.distributions(
-                self.initial, offsets([self.n_states]), lambda _: "the start distribution"
-            ),
+            "initial": validation.initial(self.space, self.initial),
         }
         for field, value in checked.items():
             object.__setattr__(self, field, value)
         for array in (*self.space.layout, *self.outcomes, self.initial):
-            array.flags.writeable = False
+            read_only(array)
+        if self.shared_laws is not None:
+            self._check_shared_laws(self.shared_laws)
 
     @classmethod
     def from_rules(
@@ -66,7 +71,7 @@ class Game:
         validation.fraction("discount", discount)  # before a walk that may be long
         chances = rules.start_chances(start)
         space, table = rules.Tabulation(actions, outcomes, max_states, max_outcomes).walk(chances)
-        return cls(space, table, _initial(space, chances), discount, name)
+        return cls(space, table, validation.initial(space, chances), discount, name)
 
     @classmethod
     def from_arrays(
@@ -86,7 +91,7 @@ class Game:
         or `{state: probability}`, uniform by default. `states` and `actions[player]` are labels.
         """
         space, table = arrays.tabulate_game(rewards, transitions, states, actions)
-        return cls(space, table, _initial(space, initial), discount, name)
+        return cls(space, table, validation.initial(space, initial), discount, name)
 
     @property
     def states(self) -> Sequence[Hashable]:
@@ -141,13 +146,52 @@ class Game:
             return uniform_policy(self.space, player)
         return as_policy(self.space, player, choices)
 
+    def profile(self, policies: Any, free_player: int | None = None) -> list[Policy]:
+        """A checked policy for each player, with the uniform one in place of `free_player`'s.
+
+        `policies` has an entry for each player. If only one is needed, that alone will do.
+        """
+        players = range(self.n_players)
+        fixed = [player for player in players if player != free_player]
+        one_each = isinstance(policies, list | tuple) or getattr(policies, "ndim", None) == 3
+        if not (one_each and len(policies) == self.n_players):
+            if len(fixed) > 1:
+                raise ValueError(f"policies must list a policy for each of {len(players)} players")
+            policies = [policies] * self.n_players
+        if missing := [player for player in fixed if policies[player] is None]:
+            raise ValueError(f"policies has no policy for player {missing[0]}")
+        return [self.policy(one, policies[one] if one in fixed else None) for one in players]
+
+    @cached_property
+    def dynamics(self) -> Dynamics:
+        """The game less its transition probabilities."""
+        start, _, _, rewards = self.outcomes
+        joint_start = self.space.layout.joint_start
+        like_first = same_law(self.outcomes, joint_start[owners(joint_start)])
+        action_free = np.logical_and.reduceat(like_first, joint_start[:-1])
+        known = start, self.episodic_next_state, rewards, self.initial, self.discount
+        return Dynamics(self.space, *known, action_free, self.shared_laws, self.name, self.board)
+
+    @cached_property
+    def episodic_next_state(self) -> Integers:
+        """Each outcome's next state, with END for a state that pays nothing and is never left.
+
+        That is how arrays describe the end of an episode, and a learner would sit there for ever.
+        """
+        start, probability, next_state, rewards = self.outcomes
+        state_start = start[self.space.layout.joint_start]
+        lively = (probability > 0) & ((next_state != owners(state_start)) | rewards.any(axis=1))
+        dead = ~np.logical_or.reduceat(lively, state_start[:-1])
+        if dead.any():
+            return read_only(np.where(dead[next_state], END, next_state))
+        return next_state
+
     @cached_property
     def expected_rewards(self) -> Floats:
         """`[player, joint action]`, in the order of the flat storage."""
         start, probability, _, rewards = self.outcomes
         expected = np.array([np.add.reduceat(probability * paid, start[:-1]) for paid in rewards.T])
-        expected.flags.writeable = False
-        return expected
+        return read_only(expected)
 
     @cached_property
     def is_zero_sum(self) -> bool:
@@ -156,6 +200,15 @@ class Game:
             return False
         first, second = self.expected_rewards
         return bool(np.abs(first + second).max() <= 1e-15 * np.abs(first).max())
+
+    def _check_shared_laws(self, laws: Integers) -> None:
+        joint_start = self.space.layout.joint_start
+        leading = joint_start[leaders(laws)[owners(joint_start)]]
+        agrees = same_law(self.outcomes, leading)
+        if not agrees.all():
+            row = int(agrees.argmin())
+            one, other = map(self.space.describe_joint, (leading[row], row))
+            raise ValueError(f"{one} and {other} are declared to share a law, but it differs")
 
     def __repr__(self) -> str:
         return (
@@ -180,25 +233,4 @@ def mdp(
     `state * n_actions + action`. The other options are those of `Game.from_arrays`.
     """
     space, table = arrays.tabulate_mdp(rewards, transitions, states, actions)
-    return Game(space, table, _initial(space, initial), discount, name)
-
-
-def _initial(space: Space, given: ArrayLike | Mapping[Any, float] | None) -> Floats:
-    if given is None:
-        return np.full(space.n_states, 1 / space.n_states)
-    if isinstance(given, Mapping):
-        initial = np.zeros(space.n_states)
-        try:
-            initial[[space.index(state) for state in given]] = validation.numbers(
-                "the start probabilities", list(given.values())
-            )
-        except KeyError as error:
-            raise ValueError(f"initial: {error.args[0]}") from None
-        return initial
-    initial = validation.numbers("initial", given).copy()
-    if initial.shape != (space.n_states,):
-        raise ValueError(
-            f"initial must be {{state: probability}} or have shape ({space.n_states},), "
-            f"not {initial.shape}"
-        )
-    return initial
+    return Game(space, table, validation.initial(space, initial), discount, name)

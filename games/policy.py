@@ -1,6 +1,6 @@
 """Stationary policies, shared by planners, learners and evaluation."""
 
-from collections.abc import Callable, Hashable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from itertools import islice
 from typing import Any, TypeAlias
 
@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from games import validation
 from games.space import Space
-from games.storage import Floats
+from games.storage import Floats, read_only
 
 PolicyLike: TypeAlias = "Policy | ArrayLike | Mapping[Any, Any] | Callable[[Any], Any]"
 
@@ -38,7 +38,7 @@ class Policy(Mapping[Hashable, dict[Hashable, float]]):
             lambda state: f"player {player}'s policy in state {space.states[state]!r}",
         )
         """Flat: state by state, one entry for each legal action."""
-        self.probabilities.flags.writeable = False
+        read_only(self.probabilities)
 
     def __getitem__(self, state: Hashable) -> dict[Hashable, float]:
         number = self.space.index(state)
@@ -67,6 +67,11 @@ class Policy(Mapping[Hashable, dict[Hashable, float]]):
         if len(self) > len(shown):
             shown.append(f"... {len(self):,} states")
         return f"Policy(player={self.player}, {{{', '.join(shown)}}})"
+
+
+def strategies_of(policies: Iterable[Policy]) -> Floats:
+    """All players' probabilities, aligned with `layout.choice_action`."""
+    return np.concatenate([policy.probabilities for policy in policies])
 
 
 def uniform_policy(space: Space, player: int) -> Policy:

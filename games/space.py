@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from games.storage import ILLEGAL, Integers, Layout, owner, owners
+from games.storage import ILLEGAL, Floats, Integers, Layout, owner, owners
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -57,15 +57,41 @@ class Space:
         starts = self.layout.choice_start[player]
         return owners(starts), self.layout.choice_action[starts[0] : starts[-1]]
 
+    @cached_property
+    def joint_choices(self) -> Integers:
+        """`[player, joint action]`: each player's part in it, as an index into `choice_action`."""
+        layout = self.layout
+        n_joint = np.diff(layout.joint_start)
+        rest = np.arange(layout.joint_start[-1]) - np.repeat(layout.joint_start[:-1], n_joint)
+        choices = np.empty((self.n_players, len(rest)), np.int32)
+        for player in reversed(range(self.n_players)):
+            starts = layout.choice_start[player]
+            rest, position = np.divmod(rest, np.repeat(np.diff(starts), n_joint))
+            choices[player] = np.repeat(starts[:-1], n_joint) + position
+        return choices
+
+    def joint_weights(self, strategies: Floats, free_player: int | None = None) -> Floats:
+        """The chance that all but `free_player` do their part in each joint action.
+
+        `strategies` holds the probability of each entry of `layout.choice_action`.
+        """
+        weights = np.ones(self.layout.joint_start[-1])
+        for player, choices in enumerate(self.joint_choices):
+            if player != free_player:
+                weights *= strategies.take(choices)
+        return weights
+
+    def state_and_joint_action(self, joint: int) -> tuple[Hashable, tuple[Hashable, ...]]:
+        """The labels of a row of the flat storage."""
+        actions = self.layout.choice_action[self.joint_choices[:, joint]]
+        state = self.states[owner(self.layout.joint_start, joint)]
+        return state, tuple(labels[action] for labels, action in zip(self.actions, actions))
+
     def describe_joint(self, joint: int) -> str:
         """Name a row of the flat storage, for an error message."""
-        state = owner(self.layout.joint_start, joint)
-        legal = [self.legal_actions(player, state) for player in range(self.n_players)]
-        shape = [len(actions) for actions in legal]
-        positions = np.unravel_index(joint - self.layout.joint_start[state], shape)
-        labels = tuple(actions[position] for actions, position in zip(legal, positions))
+        state, labels = self.state_and_joint_action(joint)
         played = f"action {labels[0]!r}" if self.n_players == 1 else f"joint action {labels!r}"
-        return f"state {self.states[state]!r}, {played}"
+        return f"state {state!r}, {played}"
 
     def same_choices(self, other: "Space", player: int) -> bool:
         """Whether a policy of `player` means the same in both spaces."""

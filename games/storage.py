@@ -70,6 +70,12 @@ class Outcomes(NamedTuple):
     rewards: Floats  # [outcome, player]
 
 
+def read_only(array: NDArray[Any]) -> NDArray[Any]:
+    """Lock an array. Numba compiles apart for locked ones, so what stands in for a game's is too."""
+    array.flags.writeable = False
+    return array
+
+
 def offsets(sizes: Integers | Sequence[int]) -> Integers:
     """Where each of some consecutive runs starts, followed by where the last one ends."""
     starts = np.zeros(len(sizes) + 1, dtype=np.int64)

@@ -1,14 +1,14 @@
 """Checks on what users pass in. Each error names the argument, state or action at fault."""
 
 from collections import Counter
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
 
 from games.space import Space
-from games.storage import Floats, Integers, Outcomes, owner
+from games.storage import Floats, Integers, Outcomes, offsets, owner
 
 # Wide enough for probabilities that were stored in single precision.
 SUM_TOLERANCE = 1e-6
@@ -121,3 +121,22 @@ def catalog_size(description: str, n_outcomes: int) -> None:
         raise ValueError(
             f"{description} has up to {n_outcomes:,} outcomes; the limit is {MAX_CATALOG_OUTCOMES:,}"
         )
+
+
+def initial(space: Space, given: Any) -> Floats:
+    """A start distribution from an array or `{state: probability}`; uniform if none is given."""
+    chances = np.full(space.n_states, float(given is None) / space.n_states)
+    if isinstance(given, Mapping):
+        try:
+            states = [space.index(state) for state in given]
+        except KeyError as error:
+            raise ValueError(f"initial: {error.args[0]}") from None
+        chances[states] = numbers("the start probabilities", list(given.values()))
+    elif given is not None:
+        chances = numbers("initial", given).copy()
+    if chances.shape != (space.n_states,):
+        raise ValueError(
+            f"initial must be {{state: probability}} or have shape ({space.n_states},), "
+            f"not {chances.shape}"
+        )
+    return distributions(chances, offsets([space.n_states]), lambda _: "the start distribution")

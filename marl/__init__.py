@@ -10,9 +10,11 @@ from marl.algorithms import (
     sarsa,
     temporal_difference,
 )
+from marl.experiments.pictures import plot_grid, plot_pitch
 from marl.experiments.results import Results
 from marl.experiments.tournament import tournament
 from marl.learners.fixed import fixed, random_play, scripted
+from marl.learners.sfpl import sfpl
 from marl.match import Match, train
 from marl.rules import Stage, StageRule
 from marl.schedules import Schedule, exponential_decay, linear_decay, visit_decay
@@ -36,11 +38,14 @@ __all__ = [
     "minimax_sarsa",
     "nash_q",
     "nash_sarsa",
+    "plot_grid",
+    "plot_pitch",
     "q_learning",
     "random_play",
     "sarsa",
     "scripted",
     "seats",
+    "sfpl",
     "temporal_difference",
     "tournament",
     "train",

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple, Protocol
 
 from games import validation
+from games.dynamics import Dynamics
 from games.game import Game
 from games.space import Space
 from games.storage import Layout
@@ -41,13 +42,15 @@ class Agent(Protocol):
 
 @dataclass(frozen=True, eq=False)
 class Seat:
-    """All that a new agent may know of a game: who can do what, but not what comes of it."""
+    """All that a new agent may know of a game, which never includes transition probabilities."""
 
     player: int
     space: Space
     discount: float
     stream: Stream
     """This seat's own random numbers."""
+    reveal_dynamics: Callable[[], Dynamics]
+    """For model-based agents: the rewards and next states."""
 
     @property
     def layout(self) -> Layout:
@@ -66,10 +69,13 @@ class Seat:
         return len(self.space.actions[self.player])
 
 
-def seats(game: Game, *, seed: int = 0) -> list[Seat]:
+def seats(game: Game | Dynamics, *, seed: int = 0) -> list[Seat]:
     """A seat for each player, with the streams that `train` gives them for this seed."""
-    _, *streams = spawn_streams(validation.whole_number("seed", seed), game.n_players + 1)
-    return [Seat(player, game.space, game.discount, one) for player, one in enumerate(streams)]
+    _, *streams = spawn_streams(validation.whole_number("seed", seed), game.space.n_players + 1)
+    return [
+        Seat(player, game.space, game.discount, stream, lambda: game.dynamics)
+        for player, stream in enumerate(streams)
+    ]
 
 
 @dataclass(frozen=True, eq=False, repr=False)

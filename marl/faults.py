@@ -3,12 +3,13 @@
 from games.space import Space
 from solvers.compilation import gateway
 
-ILLEGAL_ACTION, BAD_STRATEGY, BAD_VALUE, DIVERGED = range(4)
+ILLEGAL_ACTION, BAD_STRATEGY, BAD_VALUE, BAD_DISTURBANCE, DIVERGED = range(5)
 
 _MESSAGES = (
     "player {player} chose the illegal action {detail!r} in state {state!r}{legal}",
     "player {player}'s stage rule left no probability vector in stage.strategy in state {state!r}",
     "player {player}'s stage rule left {detail} in stage.values in state {state!r}",
+    "the action played in state {state!r} has no disturbance number {detail}",
     "player {player}'s table reached {detail} in state {state!r}; "
     "lower step_size or trace_decay, or scale the rewards down",
 )

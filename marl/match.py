@@ -20,6 +20,7 @@ from marl.stepping import Stepper
 from marl.streams import spawn_streams
 from marl.world import world_of
 from solvers.compilation import fastest, is_compilable
+from solvers.evaluation import require_bounded
 
 Entrant: TypeAlias = Callable[[Seat], Agent] | Policy | np.ndarray
 
@@ -47,6 +48,7 @@ class Match:
             raise ValueError(f"players has {len(entrants)} entries for {game.n_players} seats")
         if episode_length is not None:
             episode_length = validation.whole_number("episode_length", episode_length, least=1)
+        require_bounded(game)
         places = seats(game, seed=seed)
         self.game = game
         self.agents = tuple(map(_new_agent, entrants, places))

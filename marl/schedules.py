@@ -23,7 +23,9 @@ class Schedule(NamedTuple):
             return self.start
         if self.kind == VISITS:
             share = self.span / (self.span + visits)
-            return max(self.end, self.start * (share if self.power == 1 else share**self.power))
+            if self.power != 1:
+                share = math.sqrt(share) if self.power == 0.5 else share**self.power
+            return max(self.end, self.start * share)
         progress = min(steps / self.span, 1.0)
         if self.kind == EXPONENTIAL:
             return self.start * math.exp(self.power * progress)

@@ -23,12 +23,12 @@ class Stream(NamedTuple):
         """A whole number from 0 to `size - 1`."""
         return int(self.random() * size)
 
-    def choose(self, probabilities: Floats, exploration: float = 0.0) -> int:
-        """An index drawn from `probabilities`, or uniformly with probability `exploration`."""
-        size = len(probabilities)
-        left, floor, chosen = self.random(), exploration / size, 0
+    def choose(self, weights: Floats, exploration: float = 0.0, total: float = 1.0) -> int:
+        """An index drawn by weights that sum to `total`, or uniformly with chance `exploration`."""
+        size = len(weights)
+        left, floor, scale, chosen = self.random(), exploration / size, (1 - exploration) / total, 0
         for index in range(size - 1):  # counting rather than breaking spares a mispredicted branch
-            left -= floor + (1 - exploration) * probabilities[index]
+            left -= floor + scale * weights[index]
             chosen += left >= 0
         return chosen
 

@@ -6,7 +6,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from games.game import Game
-from games.storage import END, Floats, Integers, Layout, owners
+from games.storage import Floats, Integers, Layout
 from solvers.compilation import compiled, inlined, kernel
 
 _worlds: WeakKeyDictionary[Game, "World"] = WeakKeyDictionary()
@@ -38,7 +38,7 @@ def world_of(game: Game) -> World:
         thresholds, start_states = np.empty_like(probability), np.flatnonzero(game.initial)
         _accumulate(start, probability, thresholds)
         next_state, start_thresholds = (
-            _ending_in_dead_ends(game),
+            game.episodic_next_state,
             game.initial[start_states].cumsum(),
         )
         _worlds[game] = World(
@@ -51,22 +51,6 @@ def world_of(game: Game) -> World:
             start_thresholds,
         )
     return _worlds[game]
-
-
-def _ending_in_dead_ends(game: Game) -> Integers:
-    """The next states, with END for any that pays nothing and is never left.
-
-    That is how arrays describe the end of an episode, and a learner would sit there for ever.
-    """
-    start, probability, next_state, rewards = game.outcomes
-    state_start = start[game.space.layout.joint_start]
-    lively = (probability > 0) & ((next_state != owners(state_start)) | rewards.any(axis=1))
-    dead = ~np.logical_or.reduceat(lively, state_start[:-1])
-    if not dead.any():
-        return next_state
-    ending = np.where(dead[next_state], END, next_state)
-    ending.flags.writeable = False
-    return ending
 
 
 @inlined

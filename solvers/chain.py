@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from games.storage import END, Floats, Integers, offsets
+from games.storage import Floats, Integers
 from solvers.compilation import kernel
 from solvers.errors import SolverError
 from solvers.model import Model
@@ -55,28 +55,11 @@ def _sweep(model: Model, rows: Integers, values: Floats, sweeps: int) -> tuple[f
     return change, largest
 
 
-def transition_matrix(model: Model, rows: Integers) -> Any:
-    """Sparse `[row, next_state]` for these rows, with a last column for the end of the episode."""
-    from scipy import sparse
-
-    n_states, first = len(model.row_start) - 1, model.outcome_start[rows]
-    sizes = model.outcome_start[rows + 1] - first
-    starts = offsets(sizes)
-    outcomes = np.arange(starts[-1]) + np.repeat(first - starts[:-1], sizes)
-    targets = model.next_state[outcomes]
-    columns = np.where(targets == END, n_states, targets)
-    matrix = sparse.csr_array(
-        (model.probability[outcomes], columns, starts), (len(rows), n_states + 1)
-    )
-    matrix.eliminate_zeros()
-    return matrix
-
-
 def _solve_system(model: Model, rows: Integers, values: Floats, residual: float) -> None:
     from scipy import sparse
     from scipy.sparse import linalg
 
-    system = sparse.eye_array(len(rows)) - model.discount * transition_matrix(model, rows)[:, :-1]
+    system = sparse.eye_array(len(rows)) - model.discount * model.matrix()[rows][:, :-1]
     reward = model.reward[rows]
 
     def krylov(excess: Floats) -> Floats:

@@ -3,3 +3,7 @@
 
 class SolverError(RuntimeError):
     """No answer passed its check within the solver's limits."""
+
+
+class UnboundedError(SolverError):
+    """Without a discount, the total reward is infinite or undefined."""

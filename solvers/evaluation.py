@@ -1,5 +1,6 @@
 """Exact measures of stationary policies: what they earn, and what can be earned against them."""
 
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from typing import Any
 from weakref import WeakKeyDictionary
@@ -8,14 +9,14 @@ import numpy as np
 
 from games import validation
 from games.game import Game
-from games.policy import Policy, PolicyLike
-from games.storage import Floats
+from games.policy import Policy, PolicyLike, strategies_of
+from games.storage import Floats, Integers
 from solvers.chain import solve_chain
+from solvers.episodic import require_an_end, total_rewards
 from solvers.mdp import solve_mdp
-from solvers.model import NOBODY, fold
+from solvers.model import NOBODY, Model, fold, joint_model
 from solvers.planning import solve
 
-# Games are immutable, and a learning curve asks for the same game's value at every point.
 _start_values: WeakKeyDictionary[Game, Floats] = WeakKeyDictionary()
 
 
@@ -44,17 +45,19 @@ class BestResponse:
 def evaluate(game: Game, policies: Any) -> Evaluation:
     """Each player's expected discounted reward under `policies`, one for each player.
 
+    Without a discount, a value is infinite where play may go on paying for ever.
+
     >>> import games
     >>> evaluate(games.prisoners_dilemma(discount=0.5), [[0, 1], [1, 0]]).start_values
     array([10.,  0.])
     """
     paid = [0] if game.is_zero_sum else range(game.n_players)
-    values = np.zeros((game.n_players, game.n_states))
-    for player, chain in zip(paid, fold(game, _strategies(game, policies, NOBODY), NOBODY, paid)):
-        solve_chain(chain, np.arange(game.n_states), values[player])
+    chains = fold(game, strategies_of(game.profile(policies)), NOBODY, paid)
+    values = np.array([chain_values(one, np.arange(game.n_states), game.states) for one in chains])
     if game.is_zero_sum:
-        values[1] -= values[0]
-    return Evaluation(values, values @ game.initial)
+        values = np.concatenate([values, 0 - values])
+    starts = game.initial > 0  # elsewhere a value may be infinite
+    return Evaluation(values, values[:, starts] @ game.initial[starts])
 
 
 def best_response(game: Game, policies: Any, player: int) -> BestResponse:
@@ -64,8 +67,8 @@ def best_response(game: Game, policies: Any, player: int) -> BestResponse:
     that opponent's `Policy` or array alone will do.
     """
     player = validation.player_number(player, game.n_players)
-    (model,) = fold(game, _strategies(game, policies, player), player, [player])
-    plan = solve_mdp(model)
+    (model,) = fold(game, strategies_of(game.profile(policies, player)), player, [player])
+    plan = solve_mdp(model, game.states)
     policy = Policy(game.space, player, plan.strategies)
     return BestResponse(policy, plan.values, float(plan.values @ game.initial))
 
@@ -77,7 +80,7 @@ def exploitability(game: Game, policy: PolicyLike, player: int | None = None) ->
     In an MDP this is the distance from the optimal value.
 
     >>> import games
-    >>> exploitability(games.matching_pennies(), [0.75, 0.25], player=0)
+    >>> round(exploitability(games.matching_pennies(), [0.75, 0.25], player=0), 9)
     0.5
     """
     if game.n_players > 1 and not game.is_zero_sum:
@@ -90,38 +93,37 @@ def exploitability(game: Game, policy: PolicyLike, player: int | None = None) ->
         secured = evaluate(game, policy).start_values[0]
     else:
         secured = -best_response(game, policy, 1 - player).start_value
-    if game not in _start_values:
-        _start_values[game] = solve(game).start_values
-    return max(0.0, float(_start_values[game][player] - secured))
+    return max(0.0, float(optimal_start_values(game)[player] - secured))
 
 
 def nash_conv(game: Game, policies: Any) -> float:
     """What the players gain by each best-responding alone, added up, from `game.initial`."""
-    policies = _profile(game, policies, NOBODY)
+    policies = game.profile(policies)
     earned = evaluate(game, policies).start_values
     best = [best_response(game, policies, player).start_value for player in range(game.n_players)]
     return float(np.maximum(best - earned, 0).sum())
 
 
-def _strategies(game: Game, policies: Any, free_player: int) -> Floats:
-    return np.concatenate(
-        [policy.probabilities for policy in _profile(game, policies, free_player)]
-    )
+def chain_values(model: Model, rows: Integers, states: Sequence[Hashable]) -> Floats:
+    """The values of playing `rows[state]` for ever."""
+    if model.discount == 1:
+        return total_rewards(model, rows, states)
+    values = model.zero_values()
+    solve_chain(model, rows, values)
+    return values
 
 
-def _profile(game: Game, policies: Any, free_player: int) -> list[Policy]:
-    """A checked policy for each player, with a placeholder for the free one."""
-    players = range(game.n_players)
-    fixed = [player for player in players if player != free_player]
-    one_each = isinstance(policies, list | tuple) or getattr(policies, "ndim", None) == 3
-    if not one_each and len(fixed) <= 1:
-        policies = [policies] * game.n_players
-    elif not one_each or len(policies) != game.n_players:
-        raise ValueError(
-            f"policies must be a list with a policy for each of {len(players)} players"
-        )
-    if missing := [player for player in fixed if policies[player] is None]:
-        raise ValueError(f"policies has no policy for player {missing[0]}")
-    return [
-        game.policy(player, policies[player] if player in fixed else None) for player in players
-    ]
+def optimal_start_values(game: Game) -> Floats:
+    """`solve(game).start_values`, which a learning curve asks for at every point."""
+    if game not in _start_values:
+        _start_values[game] = solve(game).start_values
+    return _start_values[game]
+
+
+def require_bounded(game: Game) -> None:
+    """Raise if, for want of a discount, there are no finite values that a learner could approach."""
+    if game.discount == 1 and game.n_players == 1:
+        optimal_start_values(game)
+    elif game.discount == 1:
+        for player in range(game.n_players):
+            require_an_end(joint_model(game, player), game.states)

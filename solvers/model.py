@@ -5,12 +5,14 @@ one player's actions, which is an MDP; fixing all leaves one row a state, which 
 """
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from games.backward import transition_matrix
 from games.game import Game
-from games.storage import END, Floats, Integers, Layout
+from games.policy import Policy
+from games.storage import END, Floats, Integers, Layout, read_only
 from solvers.compilation import compiled, inlined, kernel
 
 NOBODY = -1
@@ -33,8 +35,44 @@ class Model(NamedTuple):
                 future += self.probability[outcome] * values[self.next_state[outcome]]
         return self.reward[row] + self.discount * future
 
+    def matrix(self) -> Any:
+        """Sparse `[row, next_state]`, with a last column for the end of the episode."""
+        n_states = len(self.row_start) - 1
+        return transition_matrix(self.outcome_start, self.probability, self.next_state, n_states)
+
+    def paying(self, reward: Floats) -> "Model":
+        return self._replace(reward=read_only(reward))
+
     def zero_values(self) -> Floats:
         return np.zeros(len(self.row_start) - 1)
+
+
+class Plan(NamedTuple):
+    """A planner's answer, for the first player where there are two."""
+
+    values: Floats  # [state]
+    strategies: Floats  # flat, over the legal choices of each player in turn
+    gap: float
+    iterations: int
+
+    def policy(self, game: Game, player: int) -> Policy:
+        starts = game.space.layout.choice_start[player]
+        return Policy(game.space, player, self.strategies[starts[0] : starts[-1]])
+
+
+@kernel
+def improve(model: Model, values: Floats, rows: Integers, backed_up: Floats) -> tuple[float, float]:
+    """Pick the best row of each state; return how far that moves any value up, and down."""
+    rise = fall = 0.0
+    for state in range(len(rows)):
+        best = -np.inf
+        for row in range(model.row_start[state], model.row_start[state + 1]):
+            value = model.backup(row, values)
+            if value > best:
+                best, rows[state] = value, row
+        backed_up[state] = best
+        rise, fall = max(rise, best - values[state]), max(fall, values[state] - best)
+    return rise, fall
 
 
 def joint_model(game: Game, player: int) -> Model:
@@ -55,33 +93,16 @@ def fold(game: Game, strategies: Floats, free_player: int, paid: Sequence[int]) 
     row_start = (
         np.arange(game.n_states + 1) if nobody_free else game.space.choice_start(free_player)
     )
-    weights = np.empty(layout.joint_start[-1])
+    weights = game.space.joint_weights(strategies, free_player)
     start = np.zeros(row_start[-1] + 1, np.int64)
     # Only the part that gets written takes up memory.
     outcomes = start, np.empty_like(whole.probability), np.empty_like(whole.next_state)
     rewards = np.zeros((game.n_players, row_start[-1]))
     seen_at = np.full(game.n_states + 1, -1)
-    _weigh(layout, strategies, free_player, weights)
     _merge(layout, whole, game.expected_rewards, weights, free_player, seen_at, *outcomes, rewards)
     for array in (row_start, *outcomes, rewards):
-        array.flags.writeable = False  # as a game's are, so that kernels compile once for both
+        read_only(array)
     return [Model(row_start, *outcomes, rewards[player], game.discount) for player in paid]
-
-
-@kernel
-def _weigh(layout: Layout, strategies: Floats, free_player: int, weights: Floats) -> None:
-    """The probability that the fixed players do their part in each joint action."""
-    for state in range(len(layout.joint_start) - 1):
-        first, filled = layout.joint_start[state], 1
-        weights[first] = 1.0
-        for player in range(len(layout.choice_start)):
-            size, choice = layout.size(player, state), layout.choice_start[player, state]
-            for earlier in range(filled - 1, -1, -1):
-                weight = weights[first + earlier]
-                for position in range(size):
-                    chance = 1.0 if player == free_player else strategies[choice + position]
-                    weights[first + earlier * size + position] = weight * chance
-            filled *= size
 
 
 @kernel

@@ -8,6 +8,7 @@ from games import validation
 from games.game import Game
 from games.policy import Policy
 from games.storage import Floats
+from solvers.errors import SolverError
 from solvers.mdp import solve_mdp
 from solvers.model import joint_model
 from solvers.zero_sum import solve_zero_sum
@@ -44,10 +45,8 @@ def solve(game: Game, *, tolerance: float | None = None) -> Solution:
     """
     if tolerance is not None:
         tolerance = validation.positive("tolerance", tolerance)
-    if game.discount == 1:
-        raise ValueError("solve needs a discount below 1")
     if game.n_players == 1:
-        plan = solve_mdp(joint_model(game, 0), tolerance)
+        plan = solve_mdp(joint_model(game, 0), game.states, tolerance)
         values = plan.values[None]
     elif game.is_zero_sum:
         plan = solve_zero_sum(game, tolerance=tolerance)
@@ -57,8 +56,7 @@ def solve(game: Game, *, tolerance: float | None = None) -> Solution:
             f"solve takes an MDP or a two-player zero-sum game, and {game!r} is neither; "
             "solvers.nash finds an equilibrium of a bimatrix game"
         )
-    policies = tuple(
-        Policy(game.space, player, plan.strategies[starts[0] : starts[-1]])
-        for player, starts in enumerate(game.space.layout.choice_start)
-    )
+    if tolerance is not None and plan.gap > tolerance:
+        raise SolverError(f"the gap is {plan.gap:.3g}: the tolerance is finer than rounding allows")
+    policies = tuple(plan.policy(game, player) for player in range(game.n_players))
     return Solution(values, values @ game.initial, policies, plan.gap, plan.iterations)

@@ -1,4 +1,4 @@
-"""Discounted zero-sum games, by Newton's method with Shapley's iteration as its safeguard.
+"""Zero-sum games, by Newton's method with Shapley's iteration as its safeguard.
 
 A Newton step evaluates the stage games' strategies (Pollatschek and Avi-Itzhak 1969). Such steps can
 cycle, so one is kept only if it leads to a residual as small as a Shapley step would have reached.
@@ -13,14 +13,17 @@ from games.storage import Floats, Layout
 from solvers.accuracy import Accuracy
 from solvers.chain import solve_chain
 from solvers.compilation import block, kernel
-from solvers.mdp import Plan
-from solvers.model import NOBODY, Model, fold, joint_model
+from solvers.episodic import require_an_end, total_rewards
+from solvers.errors import SolverError, UnboundedError
+from solvers.mdp import solve_mdp
+from solvers.model import NOBODY, Model, Plan, fold, joint_model
 from solvers.stage.certificate import replies
 from solvers.stage.pivoting import Workspace, workspace
 from solvers.stage.simplex import solve_minimax
 
 # How many Shapley steps may follow a Newton step to make it acceptable.
 _REPAIRS = 10
+_UNDISCOUNTED_ITERATIONS = 1024
 
 
 class _Sweep(NamedTuple):
@@ -40,30 +43,82 @@ class _Sweep(NamedTuple):
 
 def solve_zero_sum(game: Game, player: int = 0, tolerance: float | None = None) -> Plan:
     """The game in which `player` earns their own rewards, and the other pays them."""
-    layout, model = game.space.layout, joint_model(game, player)
-    room = workspace(*np.diff(layout.choice_start))
-    stage = np.empty(np.diff(layout.joint_start).max())
-    sign, states = (1.0, -1.0)[player], np.arange(game.n_states)
+    stages = _Stages(game, player)
+    current = stages.sweep(np.zeros(game.n_states))
+    if game.discount == 1:
+        return _solve_undiscounted(stages, current, tolerance)
+    accuracy = Accuracy(tolerance, game.discount)
+    while not accuracy.reached(current.rise + current.fall, current.size, current.largest):
+        current = stages.advance(current)
+    return Plan(current.backed_up, current.strategies, accuracy.gap, accuracy.iterations)
 
-    def sweep(values: Floats) -> _Sweep:
-        found = model.zero_values(), np.empty(len(layout.choice_action))
-        return _Sweep(*found, *_solve_stages(layout, model, sign, values, stage, room, *found))
 
-    def advance(current: _Sweep) -> _Sweep:
-        (chain,) = fold(game, current.strategies, NOBODY, [player])
-        values = current.backed_up.copy()
-        solve_chain(chain, states, values, residual=0.01 * (1 - game.discount) * current.residual)
-        for _ in range(_REPAIRS):
-            candidate = sweep(values)
-            if candidate.residual <= game.discount * current.residual:
+class _Stages:
+    def __init__(self, game: Game, player: int) -> None:
+        self.game, self.player, self.model = game, player, joint_model(game, player)
+        self._room = workspace(*np.diff(game.space.layout.choice_start))
+        self._payoffs = np.empty(np.diff(self.model.row_start).max())
+
+    def sweep(self, values: Floats) -> _Sweep:
+        layout, sign = self.game.space.layout, (1.0, -1.0)[self.player]
+        found = np.empty_like(values), np.empty(len(layout.choice_action))
+        scratch = self._payoffs, self._room
+        return _Sweep(*found, *_solve_stages(layout, self.model, sign, values, *scratch, *found))
+
+    def advance(self, current: _Sweep) -> _Sweep:
+        """A Newton step if it does well enough, else one of Shapley's."""
+        contraction = self.game.discount if self.game.discount < 1 else 0.9
+        values = self._evaluate(current)
+        for _ in range(_REPAIRS if np.isfinite(values).all() else 0):
+            candidate = self.sweep(values)
+            if candidate.residual <= contraction * current.residual:
                 return candidate
             values = candidate.backed_up
-        return sweep(current.backed_up)
+        return self.sweep(current.backed_up)
 
-    accuracy, current = Accuracy(tolerance, game.discount), sweep(model.zero_values())
-    while not accuracy.reached(current.rise + current.fall, current.size, current.largest):
-        current = advance(current)
-    return Plan(current.backed_up, current.strategies, accuracy.gap, accuracy.iterations)
+    def _evaluate(self, current: _Sweep) -> Floats:
+        (chain,) = fold(self.game, current.strategies, NOBODY, [self.player])
+        rows, values = np.arange(self.game.n_states), current.backed_up.copy()
+        try:
+            if chain.discount == 1:
+                return total_rewards(chain, rows, self.game.states)
+            solve_chain(
+                chain, rows, values, residual=0.01 * (1 - chain.discount) * current.residual
+            )
+        except SolverError:
+            return current.backed_up  # which makes it a Shapley step
+        return values
+
+    def bounds(self, strategies: Floats) -> tuple[Floats, Floats]:
+        """What `player`'s strategy secures and what the other's concedes, by exact best responses."""
+        game = self.game
+        (opposed,) = fold(game, strategies, 1 - self.player, [self.player])
+        (free,) = fold(game, strategies, self.player, [self.player])
+        lower = -solve_mdp(opposed.paying(-opposed.reward), game.states).values
+        return lower, solve_mdp(free, game.states).values
+
+
+def _solve_undiscounted(stages: _Stages, current: _Sweep, tolerance: float | None) -> Plan:
+    """No residual bounds the error here, so best responses certify the strategies now and then."""
+    require_an_end(stages.model, stages.game.states)
+    for iteration in range(1, _UNDISCOUNTED_ITERATIONS + 1):
+        current = stages.advance(current)
+        if iteration.bit_count() > 1:
+            continue
+        try:
+            lower, upper = stages.bounds(current.strategies)
+        except UnboundedError as error:
+            reason = f"against the last strategies, {error}"
+            continue
+        gap = float((upper - lower).max())
+        if gap <= (tolerance or 1e-9 * current.size):
+            return Plan(
+                current.backed_up.clip(lower, upper), current.strategies, max(gap, 0), iteration
+            )
+        reason = f"the gap is still {gap:.3g}; pass a tolerance, or use a discount below 1"
+    raise SolverError(
+        f"no stationary solution after {_UNDISCOUNTED_ITERATIONS} iterations: {reason}"
+    )
 
 
 @kernel

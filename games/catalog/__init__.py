@@ -3,12 +3,18 @@
 from collections.abc import Callable
 
 from games.catalog import matrix
+from games.catalog.couch import couch
+from games.catalog.dynamic_location import dynamic_location
 from games.catalog.random import random_game
 from games.catalog.soccer import soccer
+from games.catalog.windy_gridworld import windy_gridworld
 from games.game import Game
 
 _BUILDERS: list[Callable[..., Game]] = [
     soccer,
+    couch,
+    dynamic_location,
+    windy_gridworld,
     matrix.matching_pennies,
     matrix.rock_paper_scissors,
     matrix.prisoners_dilemma,

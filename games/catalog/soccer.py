@@ -3,11 +3,12 @@
 import numpy as np
 
 from games import validation
+from games.board import COMPASS, Board
 from games.game import Game
 from games.space import Space
 from games.storage import END, Booleans, Integers, Outcomes, full_layout, offsets
 
-MOVES = {"N": (-1, 0), "S": (1, 0), "E": (0, 1), "W": (0, -1), "stand": (0, 0)}
+MOVES = {name: COMPASS[name] for name in ("N", "S", "E", "W", "stand")}
 
 
 def soccer(
@@ -33,7 +34,10 @@ def soccer(
     right_cell = (pitch.goal_rows[0], columns - 1 - columns // 4)
     initial = np.zeros(pitch.n_states)
     initial[[space.states.index((right_cell, left_cell, holder)) for holder in (0, 1)]] = 0.5
-    return Game(space, pitch.outcomes(), initial, discount, "soccer")
+    goals = tuple((row, column) for row in sorted(set(pitch.goal_rows)) for column in (-1, columns))
+    return Game(
+        space, pitch.outcomes(), initial, discount, "soccer", board=Board(rows, columns, goals)
+    )
 
 
 class _Pitch:

@@ -4,11 +4,13 @@ import sys
 
 import typer
 
+from marl.cli.reproduce import reproduce
 from marl.cli.tournament import tournament
 from solvers.errors import SolverError
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
 app.command()(tournament)
+app.command()(reproduce)
 
 
 @app.callback()

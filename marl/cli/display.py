@@ -1,7 +1,7 @@
 """Progress bars and tables for the terminal."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
@@ -11,8 +11,9 @@ from rich.progress import Progress, TimeElapsedColumn
 from rich.table import Table
 
 
-def show(*items: Any) -> None:
-    Console(markup=False, highlight=False, emoji=False).print(*items, soft_wrap=True)
+def show(item: str | Table) -> None:
+    console = Console(markup=False, highlight=False, emoji=False)
+    console.print(item, soft_wrap=isinstance(item, str))
 
 
 @contextmanager
@@ -31,6 +32,15 @@ def standings_table(standings: Any, measures: list[str]) -> Table:
     for rank, (name, row) in enumerate(standings.iterrows(), start=1):
         cells = [_with_margin(row[measure], row[f"{measure}_margin"]) for measure in measures]
         table.add_row(str(rank), name, *cells)
+    return table
+
+
+def claims_table(claims: Iterable[Any]) -> Table:
+    table = Table("claim", "measure", box=box.SIMPLE_HEAD, show_lines=True)
+    table.add_column("found", justify="right", no_wrap=True)
+    table.add_column("verdict", no_wrap=True)
+    for one in claims:
+        table.add_row(one.claim, one.measure, _with_margin(one.mean, one.margin), one.verdict)
     return table
 
 

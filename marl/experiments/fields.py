@@ -4,6 +4,7 @@ from games.game import Game
 from marl import algorithms
 from marl.agent import Algorithm
 from marl.learners.fixed import random_play
+from marl.learners.sfpl import sfpl
 
 
 def default_entrants(game: Game) -> dict[str, Algorithm]:
@@ -11,6 +12,7 @@ def default_entrants(game: Game) -> dict[str, Algorithm]:
     entrants = {"Q": algorithms.q_learning(), "SARSA": algorithms.sarsa()}
     if game.n_players == 1:
         entrants["Q(λ)"] = algorithms.q_learning(trace_decay=0.7)
+        entrants["SFPL"] = sfpl()
     else:
         entrants["minimax-Q"] = algorithms.minimax_q()
         entrants["minimax-SARSA"] = algorithms.minimax_sarsa()

@@ -14,11 +14,15 @@ def claim_folder(folder: Path, settings: Mapping[str, Any]) -> None:
     text = json.dumps({**settings, "version": version("markov-games")}, indent=2) + "\n"
     record = folder / _SETTINGS
     folder.mkdir(parents=True, exist_ok=True)
-    if record.exists() and record.read_bytes() != text.encode():
-        raise ValueError(f"{folder} holds results of other settings (see {record}); choose another")
-    if not record.exists() and (folder / "results.csv").exists():
+    if record.exists():
+        if record.read_bytes() != text.encode():
+            raise ValueError(
+                f"{folder} holds results of other settings (see {record}); choose another"
+            )
+    elif (folder / "results.csv").exists():
         raise ValueError(f"{folder} already holds a results.csv; choose another folder")
-    record.write_bytes(text.encode())
+    else:
+        record.write_bytes(text.encode())
 
 
 def write_csv(frame: Any, path: Path) -> Path:

@@ -17,10 +17,7 @@ def plot_curves(
     """One curve for each value of column `by`: the mean over seeds, with its 95% interval."""
     from matplotlib.ticker import EngFormatter
 
-    if ax is None:
-        from matplotlib import pyplot
-
-        ax = pyplot.figure(layout="constrained").subplots()
+    ax = axes_or_new(ax)
     curves = mean_and_margin(frame, measure, [by, x]).reset_index().groupby(by, sort=False)
     lines, names = [], []
     for (name, curve), colour, marker in zip(curves, cycle(COLOURS), cycle(MARKERS)):
@@ -39,6 +36,14 @@ def plot_curves(
     ax.grid(alpha=0.25)
     ax.spines[["top", "right"]].set_visible(False)
     return ax
+
+
+def axes_or_new(ax: Any) -> Any:
+    if ax is not None:
+        return ax
+    from matplotlib import pyplot
+
+    return pyplot.figure(layout="constrained").subplots()
 
 
 def new_figure(rows: int = 1, columns: int = 1, size: tuple[float, float] = (6.4, 4.2)) -> Any:

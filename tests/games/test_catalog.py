@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 import games
+import solvers
 from games.catalog import CATALOG
 
 STEPS = {"N": (-1, 0), "S": (1, 0), "E": (0, 1), "W": (0, -1), "stand": (0, 0)}
@@ -64,3 +65,61 @@ def test_a_random_game_depends_on_its_seed_alone():
     assert all(map(np.array_equal, first, again))
     assert not np.array_equal(first.rewards, other.rewards)
     assert all(len(set(row)) == 3 for row in first.next_state.reshape(-1, 3).tolist())
+
+
+def test_the_couch_moves_only_on_agreement():
+    game = games.couch(reward_probability=0.25)
+    assert game.n_states == 11
+    assert game.legal_actions((0, 0)) == [["S", "E"]] * 2
+    assert game.outcomes_of((1, 0), ("N", "S")) == [(1, (1, 0), (0, 0))]
+    assert game.outcomes_of((1, 0), ("S", "S")) == [
+        (0.25, (2, 0), (1.5, 0.5)),
+        (0.75, (2, 0), (0, 0)),
+    ]
+    assert game.outcomes_of((1, 2), ("E", "E")) == [(1, None, (20, 20))]
+
+
+@pytest.mark.parametrize(("player", "row"), [(0, 2), (1, 0)])
+def test_each_carrier_would_take_its_own_route_to_the_goal(player, row):
+    game = games.couch()
+
+    def obeyed(cell, move):
+        return [(p, to, paid[player]) for p, to, paid in game.outcomes_of(cell, move * 2)]
+
+    alone = games.Game.from_rules(
+        (1, 0), lambda cell: game.legal_actions(cell)[:1], obeyed, discount=0.9
+    )
+    route = games.reachable_states(alone, solvers.solve(alone).policies)
+    assert route == {(1, 0), (row, 0), (row, 1), (row, 2), (row, 3)}
+
+
+def test_a_couch_on_the_users_grid():
+    game = games.couch(rewards=[[[0, 7]], [[0, 8]]], start=(0, 0), goal=(0, 1))
+    assert game.outcomes_of((0, 0), "EE") == [(1, None, (7, 8))]
+    with pytest.raises(ValueError, match=r"goal \(1, 3\) must be .* of the 1 by 2 grid"):
+        games.couch(rewards=np.ones((2, 1, 2)))
+
+
+@pytest.mark.parametrize(
+    ("discount", "cost"),
+    [(0.25, 65.507189), (0.5, 191.414944), (0.75, 507.480838), (0.9, 1483.765751)],
+)
+def test_dynamic_location(discount, cost):
+    game = games.dynamic_location(discount=discount)
+    assert game.n_states == 16
+    assert solvers.solve(game).values[0, game.index((1, 1))] == pytest.approx(-cost, abs=1e-6)
+
+
+@pytest.mark.parametrize(
+    ("options", "steps"),
+    [
+        ({}, 11.660791),
+        ({"gusts": "windy"}, 10.964609),
+        ({"gusts": "nowhere"}, 7),
+        ({"gusts": "nowhere", "moves": 4}, 15),
+    ],
+)
+def test_windy_gridworld(options, steps):
+    assert solvers.solve(games.windy_gridworld(**options)).start_values == pytest.approx(
+        -steps, abs=1e-6
+    )

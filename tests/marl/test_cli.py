@@ -41,3 +41,17 @@ def test_a_mistake_gets_one_line(marl):
     assert refused.returncode == 1
     assert refused.stderr.startswith("marl: there is no game 'chess'; choose from soccer")
     assert len(refused.stderr.splitlines()) == 1
+
+
+def test_the_couch_tournament_has_nash_learners_and_general_sum_measures(marl):
+    done = marl("tournament", "couch", "--steps", "1000", "--seeds", "2")
+    assert done.returncode == 0, done.stderr
+    assert all(text in done.stdout for text in ("Nash-Q", "Nash-SARSA", "nash conv", "welfare"))
+
+
+def test_reproduce(marl, tmp_path):
+    done = marl("reproduce", "couch", "--seeds", "2", "--out", "here")
+    assert done.returncode == 0, done.stderr
+    claims = pd.read_csv(tmp_path / "here" / "couch-claims.csv")
+    assert set(claims["verdict"]) <= {"holds", "fails", "undecided"}
+    assert pd.read_csv(tmp_path / "here" / "couch.csv")["seed"].nunique() == 2

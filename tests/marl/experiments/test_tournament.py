@@ -96,3 +96,10 @@ def test_names_stay_text_in_files_and_plots(game, tmp_path):
 def test_bad_arguments_are_named(game, entrants, options, message):
     with pytest.raises(ValueError, match=message):
         marl.tournament(game, entrants, steps=1, **options)
+
+
+def test_a_policy_that_never_reaches_the_goal_ranks_last():
+    entrants = {"stuck": always("W"), "random": marl.random_play()}
+    results = marl.tournament(games.windy_gridworld(), entrants, steps=1, seeds=2)
+    assert list(results.standings()["payoff"] == -np.inf) == [False, True]
+    assert len(results.plot().get_lines()) == 2

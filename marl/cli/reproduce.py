@@ -1,0 +1,42 @@
+"""`marl reproduce`."""
+
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from marl.cli.display import claims_table, progress_bar, show
+from marl.experiments.output import claim_folder, write_csv
+
+
+def reproduce(
+    name: Annotated[str, typer.Argument(help="location, windy, soccer, couch, littman, or all.")],
+    seeds: Annotated[int, typer.Option(min=2, help="How many runs make each curve.")] = 20,
+    out: Annotated[
+        Path | None,
+        typer.Option(help="Folder for tables and plots.", show_default="results/papers-SEEDS"),
+    ] = None,
+) -> None:
+    """Run a published experiment again, and weigh the claims made of it."""
+    import pandas as pd
+
+    from marl.reproductions import REPRODUCTIONS
+
+    name = name.lower()
+    if name != "all" and name not in REPRODUCTIONS:
+        raise ValueError(f"there is no experiment {name!r}; choose all, {', '.join(REPRODUCTIONS)}")
+    folder = out or Path("results", f"papers-{seeds}")
+    claim_folder(folder, {"command": "reproduce", "seeds": seeds})
+    for chosen in REPRODUCTIONS if name == "all" else [name]:
+        with progress_bar(chosen, seeds) as advance:
+            claims = REPRODUCTIONS[chosen](folder, _counted(seeds, advance))
+        write_csv(pd.DataFrame(claims), folder / f"{chosen}-claims.csv")
+        show(claims_table(claims))
+    show(f"± is the 95% interval over {seeds} seeds. The tables and plots are in {folder}")
+
+
+def _counted(seeds: int, advance: Callable[[int], None]) -> Iterator[int]:
+    for seed in range(seeds):
+        yield seed
+        advance(1)

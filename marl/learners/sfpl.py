@@ -1,0 +1,232 @@
+"""Sampled fictitious play learning (Sisikoglu, Epelman and Smith 2011).
+
+Rewards and next states are known, and the law of the disturbance is counted. Each state is a player
+that plays from its history of best replies.
+"""
+
+from collections.abc import Hashable
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from games import validation
+from games.dynamics import Dynamics
+from games.game import Game
+from games.storage import END, ILLEGAL, Floats, Integers, Layout, offsets, owners
+from marl.agent import Algorithm, Seat, Step
+from marl.faults import BAD_DISTURBANCE, DIVERGED, ILLEGAL_ACTION, fail
+from marl.schedules import Schedule, as_schedule, visit_decay
+from marl.streams import Stream
+from solvers.compilation import block, compiled, fastest, kernel
+from solvers.stage.pure import share_among
+
+# About 4 / sqrt(visits): it vanishes, yet every action of a visited state keeps being tried.
+DEFAULT_EXPLORATION = visit_decay(0.5, delay=16)
+
+# The places in `Sfpl.memory`.
+STEPS, NEXT_BACKUP = range(2)
+
+
+@compiled
+class CountedModel(NamedTuple):
+    """The known dynamics, with a count of each disturbance. A row is a state with a legal action."""
+
+    outcome_start: Integers  # [row + 1]
+    next_state: Integers  # [outcome]
+    rewards: Floats  # [outcome]
+    tally: Integers  # [row], into counts; rows with one law have the same
+    counts: Floats  # for each law: its total, then one for each disturbance
+    values: Floats  # [state - END]: a first entry of zero spares the inner loop a test for END
+    discount: float
+
+    def record(self, row: int, disturbance: int) -> None:
+        self.counts[self.tally[row]] += 1
+        self.counts[self.tally[row] + 1 + disturbance] += 1
+
+    def backup(self, row: int) -> float:
+        """What the row earns under the counted law, or at best if nothing is counted yet."""
+        first, last, tally = self.outcome_start[row], self.outcome_start[row + 1], self.tally[row]
+        if self.counts[tally] == 0:
+            best = -np.inf
+            for outcome in range(first, last):
+                best = max(best, self._earned(outcome))
+            return best
+        total = 0.0
+        for outcome in range(first, last):
+            total += self.counts[tally + 1 + outcome - first] * self._earned(outcome)
+        return total / self.counts[tally]
+
+    def _earned(self, outcome: int) -> float:
+        return self.rewards[outcome] + self.discount * self.values[self.next_state[outcome] - END]
+
+
+@compiled
+class Sfpl(NamedTuple):
+    layout: Layout
+    model: CountedModel
+    stream: Stream
+    exploration: Schedule
+    backups: int
+    seeded: bool
+    history: Floats  # [row]: how often its action was the best reply
+    visits: Integers  # [state]
+    earnings: Floats  # scratch, for one state's actions
+    memory: Integers
+
+    def act(self, state: int) -> int:
+        size, visits = self.layout.size(0, state), self.visits[state]
+        history = block(self.history, self.layout.joint_start[state], (size,))
+        length = visits + self.seeded * size
+        exploration = self.exploration.at(visits, self.memory[STEPS]) if length else 1.0
+        return self.layout.action(
+            0, state, self.stream.choose(history, exploration, max(length, 1))
+        )
+
+    def observe(self, step: Step) -> None:
+        state, first = step.state, self.layout.joint_start[step.state]
+        position = self.layout.position(0, state, step.actions[0])
+        if position == ILLEGAL:
+            fail(ILLEGAL_ACTION, 0, state, step.actions[0])
+        starts = self.model.outcome_start
+        if not 0 <= step.disturbance < starts[first + position + 1] - starts[first + position]:
+            fail(BAD_DISTURBANCE, 0, state, step.disturbance)
+        self.model.record(first + position, step.disturbance)
+
+        value = self._best_earnings(state)
+        self.history[first + self._pick(state, value)] += 1
+        self.model.values[state - END] = value
+        self.visits[state] += 1
+        self.memory[STEPS] += 1
+        for _ in range(self.backups):
+            other = self.memory[NEXT_BACKUP]
+            self.model.values[other - END] = self._best_earnings(other)
+            self.memory[NEXT_BACKUP] = other + 1 if other + 1 < len(self.visits) else 0
+
+    def _best_earnings(self, state: int) -> float:
+        """Leave what each action earns in `earnings`, and return the most."""
+        first, best = self.layout.joint_start[state], -np.inf
+        for position in range(self.layout.size(0, state)):
+            self.earnings[position] = earned = self.model.backup(first + position)
+            best = max(best, earned)
+        if not np.isfinite(best):
+            fail(DIVERGED, 0, state, best)
+        return best
+
+    def _pick(self, state: int, best: float) -> int:
+        """One of the actions that earn the most, each as likely as the others."""
+        picked = ties = 0
+        for position in range(self.layout.size(0, state)):
+            if self.earnings[position] == best:
+                ties += 1
+                if ties == 1 or self.stream.below(ties) == 0:
+                    picked = position
+        return picked
+
+    def policy(self) -> Floats:
+        """The best replies under the counted law and the present values."""
+        strategies = np.empty(len(self.history))
+        fastest(_best_replies, self, strategies)(self, strategies)
+        return strategies
+
+    def values(self) -> Floats:
+        return self.model.values[-END:].copy()
+
+    def unvisited(self, problem: Game | Dynamics) -> list[Hashable]:
+        """The labels of the states that it has not acted in."""
+        return [problem.space.states[state] for state in np.flatnonzero(self.visits == 0).tolist()]
+
+    def estimated_game(self, problem: Game | Dynamics) -> Game:
+        """The problem under the counted laws: the paper's MDP_t. A law never seen is uniform."""
+        start, counts = self.model.outcome_start, self.model.counts
+        if not np.array_equal(problem.dynamics.outcome_start, start):
+            raise ValueError(f"this agent was not made for {problem!r}")
+        rows = owners(start)
+        tally = self.model.tally[rows]
+        seen, totals = counts[tally + 1 + np.arange(len(rows)) - start[rows]], counts[tally]
+        uniform = 1 / np.diff(start)[rows]
+        return problem.dynamics.with_probabilities(
+            np.divide(seen, totals, uniform, where=totals > 0)
+        )
+
+
+@kernel
+def _best_replies(agent: Sfpl, strategies: Floats) -> None:
+    for state in range(len(agent.visits)):
+        shape, best = (agent.layout.size(0, state),), agent._best_earnings(state)
+        strategy = block(strategies, agent.layout.joint_start[state], shape)
+        share_among(block(agent.earnings, 0, shape), best, strategy)
+
+
+def sfpl(
+    *,
+    exploration: float | Schedule = DEFAULT_EXPLORATION,
+    initial_values: Any = None,
+    seeded_histories: bool = False,
+    pooled: bool = False,
+    backups: int = 0,
+) -> Algorithm:
+    """SFPL, for one player who knows the rewards and next states but not their probabilities.
+
+    With `exploration=0` it is the published algorithm, which can stay wrong in states that its own
+    policy avoids. `initial_values` is a number or an array `[state]`, and optimistic by default.
+    `seeded_histories` starts each history with every action. `pooled` counts together the states
+    that the game declares to share a law. `backups` updates that many more states at each step.
+    """
+    options: dict[str, Any] = {
+        "exploration": as_schedule("exploration", exploration),
+        "backups": validation.whole_number("backups", backups),
+    }
+
+    def build(seat: Seat) -> Sfpl:
+        if seat.n_players != 1:
+            raise ValueError(f"SFPL learns an MDP, so it needs one player, not {seat.n_players}")
+        dynamics, layout = seat.reveal_dynamics(), seat.layout
+        return Sfpl(
+            layout=layout,
+            model=_counted_model(dynamics, pooled, _starting_values(dynamics, initial_values)),
+            stream=seat.stream,
+            seeded=bool(seeded_histories),
+            history=np.full(layout.joint_start[-1], float(bool(seeded_histories))),
+            visits=np.zeros(seat.n_states, np.int64),
+            earnings=np.empty(np.diff(layout.joint_start).max()),
+            memory=np.zeros(2, np.int64),
+            **options,
+        )
+
+    more = {
+        "initial_values": initial_values,
+        "seeded_histories": seeded_histories,
+        "pooled": pooled,
+    }
+    return Algorithm("sfpl", build, options | more)
+
+
+def _counted_model(dynamics: Dynamics, pooled: bool, values: Floats) -> CountedModel:
+    leaders, law = np.unique(dynamics.laws(pooled=pooled), return_inverse=True)
+    tallies = offsets(np.diff(dynamics.outcome_start)[leaders] + 1)
+    return CountedModel(
+        outcome_start=dynamics.outcome_start,
+        next_state=dynamics.next_state,
+        rewards=dynamics.rewards.ravel(),
+        tally=tallies[law],
+        counts=np.zeros(tallies[-1]),
+        values=np.append(0.0, values),
+        discount=dynamics.discount,
+    )
+
+
+def _starting_values(dynamics: Dynamics, given: Any) -> Floats:
+    if given is None and dynamics.discount == 1:
+        given = (
+            0  # optimistic for costs; with gains, a loop that pays nothing would keep any excess
+        )
+    elif given is None:
+        best = float(dynamics.rewards.max())
+        for_ever = best / (1 - dynamics.discount)
+        given = max(best, for_ever) if (dynamics.next_state == END).any() else for_ever
+    values = validation.finite("initial_values", validation.numbers("initial_values", given))
+    if values.shape not in ((), (dynamics.space.n_states,)):
+        raise ValueError(
+            f"initial_values must be a number or have shape [state], not {values.shape}"
+        )
+    return np.full(dynamics.space.n_states, values)

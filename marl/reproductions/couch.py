@@ -1,0 +1,75 @@
+"""The couch experiment of Banerjee, Sen and Peng: how fast tables near the exact minimax ones."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+import games
+import marl
+import solvers
+from marl.experiments.output import write_csv
+from marl.experiments.plots import new_figure, plot_curves, save_figure
+from marl.reproductions.claims import Claim, claim_above_zero, claim_within
+
+REWARD_PROBABILITIES = (0, 0.5, 1)
+SNAPSHOTS = range(0, 50_001, 1000)
+LEARNERS = {
+    "minimax-Q": marl.minimax_q(exploration=0.2),
+    "minimax-SARSA": marl.minimax_sarsa(exploration=0.2),
+    "Nash-SARSA": marl.nash_sarsa(exploration=0.2),
+}
+
+
+def reproduce(out: Path, seeds: Iterable[int]) -> list[Claim]:
+    couches = {chance: games.couch(reward_probability=chance) for chance in REWARD_PROBABILITIES}
+    exact = {
+        p: [solvers.security(game, player) for player in (0, 1)] for p, game in couches.items()
+    }
+    rows = []
+    for seed in seeds:
+        for chance, game in couches.items():
+            for name, algorithm in LEARNERS.items():
+                match = marl.Match(game, algorithm, seed=seed)
+                for steps in SNAPSHOTS:
+                    distance = _distance(match.run(steps - match.steps).agents, exact[chance])
+                    rows.append((chance, name, seed, steps, distance))
+    frame = pd.DataFrame(rows, columns=["reward_probability", "learner", "seed", "steps", "rms"])
+    write_csv(frame, out / "couch.csv")
+
+    figure = new_figure(1, 3, size=(4.2, 3.6))
+    for ax, (chance, runs) in zip(figure.axes, frame.groupby("reward_probability")):
+        plot_curves(runs, "rms", by="learner", ax=ax)
+        ax.set(title=f"reward probability {chance:g}", ylabel="RMS distance", ylim=(0, None))
+    figure.suptitle("Couch: the distance of learned tables from the exact minimax tables")
+    save_figure(figure, out / "couch.png")
+
+    rms = frame.pivot_table("rms", "seed", ["learner", "reward_probability", "steps"])
+    q, sarsa, last = rms["minimax-Q"], rms["minimax-SARSA"], SNAPSHOTS[-1]
+    claims = [
+        claim_above_zero(
+            f"Minimax-SARSA nears the minimax values faster, at reward probability {chance}",
+            "Q's RMS minus SARSA's, mean of all snapshots",
+            (q[chance] - sarsa[chance]).mean(axis=1),
+        )
+        for chance in REWARD_PROBABILITIES
+    ]
+    for name, errors in (("Minimax-Q", q), ("Minimax-SARSA", sarsa)):
+        left = 100 * errors[1, last] / errors[1, 0]
+        measure = f"RMS at {last:,} steps in % of the first, reward probability 1; under 10"
+        claims.append(claim_within(f"{name}'s error dies away", measure, left, -np.inf, 10))
+        fall, measure = errors[0, last] - errors[1, last], "final RMS at probability 0 minus at 1"
+        claims.append(claim_above_zero("It is smaller when rewards are likelier", measure, fall))
+    return claims
+
+
+def _distance(agents: Any, exact: list[solvers.Security]) -> float:
+    """The root mean square over both agents' tables of their own rewards."""
+    differences = [
+        (agent.action_values(state)[0] - table).ravel()
+        for agent, security in zip(agents, exact)
+        for state, table in enumerate(security.tables)
+    ]
+    return float(np.sqrt(np.mean(np.concatenate(differences) ** 2)))

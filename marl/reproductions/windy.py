@@ -1,0 +1,96 @@
+"""Figures 3 to 5 of Sisikoglu, Epelman and Smith: the windy gridworld, against SARSA."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+import games
+import marl
+import solvers
+from games.board import COMPASS
+from marl.experiments.output import write_csv
+from marl.experiments.pictures import draw_arrows
+from marl.experiments.plots import COLOURS, new_figure, save_figure
+from marl.reproductions import value_curves as curves
+from marl.reproductions.claims import Claim, claim_above_zero, claim_within
+from marl.reproductions.value_curves import PUBLISHED
+
+LEARNERS = curves.SFPL | {"SARSA": marl.sarsa(**curves.BASELINE_SETTINGS)}
+
+
+def reproduce(out: Path, seeds: Iterable[int]) -> list[Claim]:
+    game = games.windy_gridworld()
+    optimal_costs, start = -solvers.solve(game).values[0], game.index((3, 0))
+    rows = [row for seed in seeds for row in curves.learn(game, LEARNERS, seed)]
+    frame = curves.tabulate(rows, optimal_costs, start)
+    write_csv(curves.csv_columns(frame), out / "windy.csv")
+
+    figure = new_figure(1, 2, size=(5.5, 3.8))
+    curves.plot_progress(frame, optimal_costs[start], figure.axes)
+    figure.suptitle("Windy gridworld: the estimated number of steps from the start")
+    save_figure(figure, out / "windy-progress.png")
+
+    optimal, right = _optimal_moves(game, optimal_costs), {}
+    maps, arrows = new_figure(1, 3, size=(4.6, 3.4)), new_figure(1, 3, size=(4.6, 3.8))
+    for name, map_ax, arrow_ax in zip(LEARNERS, list(maps.axes), arrows.axes):
+        runs = curves.final(frame, name)
+        marl.plot_grid(
+            game, values=np.mean(list(runs["errors"]), axis=0), ax=map_ax, vmin=0, cmap="magma_r"
+        )
+        right[name] = runs["policy"].map(
+            lambda policy: len(optimal) - len(_mistakes(policy, optimal))
+        )
+        shown = runs["policy"].iloc[0]
+        marl.plot_grid(game, shown, ax=arrow_ax)
+        missed = {cell: dict.fromkeys(optimal[cell], 1) for cell in _mistakes(shown, optimal)}
+        draw_arrows(arrow_ax, missed, COMPASS, COLOURS[3])
+        map_ax.set_title(name)
+        arrow_ax.set_title(f"{name}: {right[name].iloc[0]} of {game.n_states} optimal")
+    maps.suptitle(f"Mean error after {curves.STEPS:,} steps; each map has its own scale")
+    arrows.suptitle(
+        "The first seed's policy (black) and, where it errs, the optimal moves (orange)"
+    )
+    save_figure(maps, out / "windy-errors.png")
+    save_figure(arrows, out / "windy-policies.png")
+
+    at_start = curves.at_equal_time(frame, "error")
+    sfpl, sarsa = (curves.final(frame, name)["errors"] for name in (PUBLISHED, "SARSA"))
+    return [
+        claim_above_zero(
+            "SFPL nears the optimum faster than SARSA",
+            "SARSA's error minus SFPL's at the start",
+            at_start["SARSA"] - at_start[PUBLISHED],
+        ),
+        claim_within(
+            "SFPL's error is the smaller in all states",
+            "states of 69 in which it is not; under 1",
+            [(own >= other).sum() for own, other in zip(sfpl, sarsa)],
+            -np.inf,
+            1,
+        ),
+        claim_above_zero(
+            "SFPL finds the optimal move in more states",
+            "SFPL's count minus SARSA's",
+            right[PUBLISHED] - right["SARSA"],
+        ),
+    ]
+
+
+def _optimal_moves(game: games.Game, costs: Any) -> dict[Any, set[Any]]:
+    cost_from = dict(zip(game.states, costs)) | {None: 0}
+
+    def expected_cost(cell: Any, move: Any) -> float:
+        return sum(p * (1 + cost_from[to]) for p, to, _ in game.outcomes_of(cell, [move]))
+
+    return {
+        cell: {
+            move for move in game.actions[0] if expected_cost(cell, move) < cost_from[cell] + 1e-9
+        }
+        for cell in game.states
+    }
+
+
+def _mistakes(policy: games.Policy, optimal: dict[Any, set[Any]]) -> list[Any]:
+    return [cell for cell, moves in optimal.items() if not moves.issuperset(policy[cell])]

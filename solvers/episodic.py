@@ -1,0 +1,133 @@
+"""Total reward without a discount, which is finite only where play ends or stops paying."""
+
+from collections.abc import Hashable, Sequence
+from typing import Any
+
+import numpy as np
+
+from games.backward import Backward
+from games.storage import Booleans, Floats, Integers, owners, read_only
+from solvers.chain import solve_chain
+from solvers.errors import UnboundedError
+from solvers.model import Model, Plan, improve
+
+# An action replaces another only if it is better by this share of the values. Were rounding
+# allowed to decide, a tie could close a loop that never reaches the end.
+_MARGIN = 1e-11
+
+
+def total_rewards(model: Model, rows: Integers, states: Sequence[Hashable]) -> Floats:
+    """The values of playing `rows[state]`: infinite wherever it may go on paying for ever."""
+    moves, reward = model.matrix()[rows], model.reward[rows]
+    endless = _endless(moves)
+    gains, losses = (_reaching(moves, endless & paying) for paying in (reward > 0, reward < 0))
+    if (gains & losses).any():
+        raise UnboundedError(
+            f"from state {states[int(np.argmax(gains & losses))]!r} play may never end, with both "
+            "gains and losses, so its total reward is undefined; use a discount below 1"
+        )
+    values = model.zero_values()
+    solve_chain(
+        _with_stop(model), np.where(endless | gains | losses, len(model.reward), rows), values
+    )
+    return np.select([gains, losses], [np.inf, -np.inf], values)
+
+
+def solve_episodic(model: Model, states: Sequence[Hashable]) -> Plan:
+    """Policy iteration among the policies that end or come to rest, starting from one that does.
+
+    A strict improvement can leave them only for a loop that gains on average.
+    """
+    moves, stop, stopping = model.matrix(), len(model.reward), _with_stop(model)
+    resting = _resting_rows(model)
+    rows = np.where(resting >= 0, stop, _rows_toward_the_end(model, resting >= 0, states))
+    values, backed_up, best = model.zero_values(), model.zero_values(), rows.copy()
+    iterations = 0
+    while True:
+        iterations += 1
+        solve_chain(stopping, rows, values)
+        rise, _ = improve(model, values, best, backed_up)
+        size = np.abs(values).max()
+        better = backed_up > values + _MARGIN * size
+        if not better.any():
+            break
+        rows[better] = best[better]
+        looping = _endless(moves[np.where(rows == stop, resting, rows)]) & better
+        if looping.any():
+            raise UnboundedError(
+                f"from state {states[int(looping.argmax())]!r} play can go on gaining for ever, "
+                "so its total reward is unbounded; use a discount below 1"
+            )
+
+    steps = model.zero_values()
+    solve_chain(_with_stop(model.paying(np.ones(stop))), rows, steps)
+    strategy = np.zeros(stop)
+    strategy[np.where(rows == stop, resting, rows)] = 1
+    gap = (rise + np.finfo(float).eps * size) * max(steps.max(), 1)
+    return Plan(values, strategy, float(gap), iterations)
+
+
+def require_an_end(model: Model, states: Sequence[Hashable]) -> None:
+    """Raise unless some way of playing ends or stops paying, from every state."""
+    _rows_toward_the_end(model, _resting_rows(model) >= 0, states)
+
+
+def _resting_rows(model: Model) -> Integers:
+    """For each state, a row from which nothing need ever be paid again, or -1."""
+    safe = model.reward == 0
+    if safe.any():
+        risky: set[int] = set()
+        list(
+            Backward(model.row_start, model.matrix()).forced(np.flatnonzero(~safe).tolist(), risky)
+        )
+        safe[list(risky)] = False
+    return np.maximum.reduceat(np.where(safe, np.arange(len(safe)), -1), model.row_start[:-1])
+
+
+def _rows_toward_the_end(model: Model, at_rest: Booleans, states: Sequence[Hashable]) -> Integers:
+    """For each other state, the first row on its likeliest way to the end or to a state at rest."""
+    from scipy import sparse
+    from scipy.sparse import csgraph
+
+    moves, n_states, n_rows = model.matrix(), len(at_rest), len(model.reward)
+    moves.data = 1e-3 - np.log(moves.data)
+    choices = sparse.csr_array(
+        (np.full(n_rows, 1e-3), (owners(model.row_start), np.arange(n_rows))),
+        (n_states + 1, n_rows),
+    )
+    backward = sparse.block_array([[None, choices], [moves, None]]).T
+    ends = np.flatnonzero(np.append(at_rest, True))
+    distance, way, _ = csgraph.dijkstra(
+        backward, indices=ends, return_predecessors=True, min_only=True
+    )
+    if np.isinf(distance[:n_states]).any():
+        raise UnboundedError(
+            f"from state {states[int(distance[:n_states].argmax())]!r} play can neither end nor "
+            "stop paying, so its total reward is unbounded; use a discount below 1"
+        )
+    return way[:n_states].astype(np.int64) - (n_states + 1)
+
+
+def _with_stop(model: Model) -> Model:
+    """The model with one more row, which pays nothing and leads nowhere."""
+    start = np.append(model.outcome_start, model.outcome_start[-1])
+    return model._replace(outcome_start=read_only(start)).paying(np.append(model.reward, 0))
+
+
+def _endless(moves: Any) -> Booleans:
+    """The states of a chain's closed classes, from which the episode never ends."""
+    from scipy.sparse import csgraph
+
+    _, classes = csgraph.connected_components(moves[:, :-1], connection="strong")
+    sources, targets = moves.nonzero()
+    leaving = classes[sources] != np.append(classes, -1)[targets]
+    return ~np.isin(classes, classes[sources[leaving]])
+
+
+def _reaching(moves: Any, targets: Booleans) -> Booleans:
+    from scipy.sparse import csgraph
+
+    if not targets.any():
+        return targets
+    backward = moves[:, :-1].T
+    return np.isfinite(csgraph.dijkstra(backward, indices=np.flatnonzero(targets), min_only=True))
