@@ -74,6 +74,12 @@ def strategies_of(policies: Iterable[Policy]) -> Floats:
     return np.concatenate([policy.probabilities for policy in policies])
 
 
+def policies_of(space: Space, strategies: Floats) -> tuple[Policy, ...]:
+    """The inverse of `strategies_of`."""
+    by_player = enumerate(space.layout.choice_start)
+    return tuple(Policy(space, player, strategies[own[0] : own[-1]]) for player, own in by_player)
+
+
 def uniform_policy(space: Space, player: int) -> Policy:
     sizes = np.diff(space.choice_start(player))
     return Policy(space, player, np.repeat(1 / sizes, sizes))

@@ -1,6 +1,6 @@
 """What is optimal: matrix game solvers, planners, and exact measures of policies."""
 
-from solvers.errors import SolverError, UnboundedError
+from solvers.errors import LimitError, SolverError, UnboundedError
 from solvers.evaluation import (
     BestResponse,
     Evaluation,
@@ -24,6 +24,7 @@ __all__ = [
     "Evaluation",
     "FictitiousPlay",
     "IdenticalInterestGame",
+    "LimitError",
     "MinimaxSolution",
     "NashSolution",
     "Security",

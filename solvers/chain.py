@@ -1,88 +1,102 @@
 """The values of a Markov chain with rewards: one sparse linear system, checked by its residual."""
 
-from typing import Any
-
 import numpy as np
 
-from games.storage import Floats, Integers
+from games.storage import Floats
 from solvers.compilation import kernel
-from solvers.errors import SolverError
+from solvers.errors import SolverError, require_finite
 from solvers.model import Model
 
 ROUNDING = 4e-15
 """The residual, relative to the largest value, that rounding alone can leave."""
 
-_SWEEPS_AT_A_TIME = 8
-_MAX_SWEEPS = 400
+_MEMORY = 6  # how many earlier sweeps the extrapolation draws on
+MAX_ROUNDS = 300
 
 
-def solve_chain(model: Model, rows: Integers, values: Floats, *, residual: float = 0.0) -> None:
-    """Improve `values` into those of playing `rows[state]`, until their residual is this small.
+def solve_chain(chain: Model, values: Floats, *, residual: float = 0.0) -> None:
+    """Improve `values` into those of the chain, until their residual is this small.
 
-    Sweeps are the fastest where they converge quickly, a Krylov method where the chain mixes well,
-    and factoring where it mixes slowly, since then the factors stay sparse. They go in that order.
+    Sweeps are fast unless the chain mixes slowly, and just then its factors stay sparse.
     """
-    previous = np.inf
-    for done in range(0, _MAX_SWEEPS, _SWEEPS_AT_A_TIME):
-        change, largest = _sweep(model, rows, values, _SWEEPS_AT_A_TIME)
-        if not np.isfinite(largest):
-            raise SolverError("the values overflow; scale the rewards down")
-        target = max(residual, ROUNDING * largest)
-        if change <= target:
-            return
-        rounds_left = (_MAX_SWEEPS - done) / _SWEEPS_AT_A_TIME
-        if (
-            done >= 4 * _SWEEPS_AT_A_TIME
-            and change * min(change / previous, 1) ** rounds_left > target
-        ):
+    if not sweep_chain(chain, values, residual, MAX_ROUNDS):
+        _factor(chain, values)
+
+
+def shift_chain(chain: Model, values: Floats, residual: float) -> bool:
+    """Plain backups and a common shift (MacQueen 1966), for a discounted chain that never ends.
+
+    They gain as fast as the chain mixes. Return whether that was fast enough to reach the residual.
+    """
+    current, previous = values.copy(), np.inf
+    for number in range(MAX_ROUNDS):
+        backed_up = chain.backups(current)
+        current -= backed_up
+        spread = float(current.max()) - float(current.min())
+        if spread <= residual:
+            values[:] = backed_up - current.mean() * chain.discount / (1 - chain.discount)
+            return True
+        if number > 1 and not spread < 0.75 * previous:
             break
-        previous = change
-    _solve_system(model, rows, values, residual)
+        current, previous = backed_up, spread
+    return False
+
+
+def sweep_chain(chain: Model, values: Floats, residual: float, rounds: int) -> bool:
+    """Gauss-Seidel sweeps with Anderson's extrapolation. Return whether they reached the residual."""
+    moves, results = np.empty((2, _MEMORY, len(values)))
+    products, least = np.zeros((_MEMORY, _MEMORY)), np.inf
+    best, unit = values.copy(), 0.0
+    for number in range(rounds):
+        slot, known = number % _MEMORY, min(number + 1, _MEMORY)
+        change, size = _sweep(chain, values, results[slot], moves[slot])
+        require_finite(size)
+        if change < least:
+            least, best[:] = change, results[slot]
+        if change <= max(residual, ROUNDING * size):
+            break
+        unit = unit or 1 / max(size, change, 1e-300)  # keeps the products from overflowing
+        moves[slot] *= unit
+        products[slot, :known] = products[:known, slot] = moves[:known] @ moves[slot]
+        np.dot(_mixture(products[:known, :known]), results[:known], out=values)
+    values[:] = best
+    return least <= max(residual, ROUNDING * size)
+
+
+def _mixture(products: Floats) -> Floats:
+    """The weights, summing to one, under which the latest moves cancel best."""
+    ridge = np.diag(1e-12 * products.diagonal() + 1e-300)
+    weights = np.linalg.solve(
+        products + ridge, np.full(len(products), products.diagonal().min() + 1e-300)
+    )
+    return weights / weights.sum()
 
 
 @kernel
-def _sweep(model: Model, rows: Integers, values: Floats, sweeps: int) -> tuple[float, float]:
-    """Gauss-Seidel, there and back. Return the last change, which bounds the residual, and the size."""
-    n_states, change, largest = len(rows), 0.0, 0.0
-    for sweep in range(sweeps):
-        change = largest = 0.0
-        for step in range(n_states):
-            state = step if sweep % 2 else n_states - 1 - step
-            value = model.backup(rows[state], values)
-            change = max(change, abs(value - values[state]))
-            largest = max(largest, abs(value))
-            values[state] = value
-    return change, largest
+def _sweep(chain: Model, start: Floats, values: Floats, moves: Floats) -> tuple[float, float]:
+    """There and back. Return the last changes' size, which bounds the residual, and the values'."""
+    for state in range(len(values)):
+        values[state] = start[state]
+    for state in range(len(values)):
+        values[state] = chain.backup(state, values)
+    change = size = 0.0
+    for state in range(len(values) - 1, -1, -1):
+        value = chain.backup(state, values)
+        change, size = max(change, abs(value - values[state])), max(size, abs(value))
+        values[state], moves[state] = value, value - start[state]
+    return change, size
 
 
-def _solve_system(model: Model, rows: Integers, values: Floats, residual: float) -> None:
+def _factor(chain: Model, values: Floats) -> None:
     from scipy import sparse
     from scipy.sparse import linalg
 
-    system = sparse.eye_array(len(rows)) - model.discount * model.matrix()[rows][:, :-1]
-    reward = model.reward[rows]
-
-    def krylov(excess: Floats) -> Floats:
-        with np.errstate(all="ignore"):  # a breakdown just leaves the job to the next method
-            return linalg.bicgstab(system, excess, rtol=1e-8, maxiter=150)[0]
-
-    def refine(correct: Any, slack: float) -> bool:
-        excess = reward - system @ values
-        while (size := np.abs(excess).max()) > max(residual, ROUNDING * np.abs(values).max()):
-            improved = values + size * correct(excess / size)
-            excess = reward - system @ improved
-            if not np.abs(excess).max() < 1e-2 * size:
-                return bool(size <= slack * ROUNDING * np.abs(values).max())
-            values[:] = improved
-        return True
-
-    if len(rows) > 1000 and refine(krylov, slack=100):
-        return
+    system = sparse.eye_array(len(values)) - chain.discount * chain.matrix()[:, :-1]
     try:
         factors = linalg.splu(system.tocsc())
     except RuntimeError as error:
-        raise SolverError(
-            f"the policy's values cannot be told apart from infinite: {error}"
-        ) from None
-    if not refine(factors.solve, slack=1000):
+        raise SolverError(f"the policy's values cannot be told from infinite: {error}") from None
+    values[:] = factors.solve(chain.reward)
+    values += factors.solve(chain.reward - system @ values)
+    if not np.abs(chain.reward - system @ values).max() <= 1000 * ROUNDING * np.abs(values).max():
         raise SolverError("the policy's values are too ill-conditioned to be computed")

@@ -9,16 +9,18 @@ from games.backward import Backward
 from games.storage import Booleans, Floats, Integers, owners, read_only
 from solvers.chain import solve_chain
 from solvers.errors import UnboundedError
-from solvers.model import Model, Plan, improve
+from solvers.greedy import Greedy, chain_of
+from solvers.model import Model
+from solvers.run import Plan, Run
 
 # An action replaces another only if it is better by this share of the values. Were rounding
 # allowed to decide, a tie could close a loop that never reaches the end.
 _MARGIN = 1e-11
 
 
-def total_rewards(model: Model, rows: Integers, states: Sequence[Hashable]) -> Floats:
-    """The values of playing `rows[state]`: infinite wherever it may go on paying for ever."""
-    moves, reward = model.matrix()[rows], model.reward[rows]
+def total_rewards(chain: Model, states: Sequence[Hashable]) -> Floats:
+    """The values of a chain: infinite wherever it may go on paying for ever."""
+    moves, reward = chain.matrix(), chain.reward
     endless = _endless(moves)
     gains, losses = (_reaching(moves, endless & paying) for paying in (reward > 0, reward < 0))
     if (gains & losses).any():
@@ -26,33 +28,36 @@ def total_rewards(model: Model, rows: Integers, states: Sequence[Hashable]) -> F
             f"from state {states[int(np.argmax(gains & losses))]!r} play may never end, with both "
             "gains and losses, so its total reward is undefined; use a discount below 1"
         )
-    values = model.zero_values()
-    solve_chain(
-        _with_stop(model), np.where(endless | gains | losses, len(model.reward), rows), values
-    )
+    values, rows = chain.zero_values(), np.arange(len(reward))
+    rows[endless | gains | losses] = len(rows)
+    solve_chain(chain_of(_with_stop(chain), rows), values)
     return np.select([gains, losses], [np.inf, -np.inf], values)
 
 
-def solve_episodic(model: Model, states: Sequence[Hashable]) -> Plan:
+def solve_episodic(model: Model, states: Sequence[Hashable], run: Run, sweeps: int) -> Plan:
     """Policy iteration among the policies that end or come to rest, starting from one that does.
 
-    A strict improvement can leave them only for a loop that gains on average.
+    Strict improvements can leave them only for a loop that gains on average. Up to `sweeps` Bellman
+    sweeps come between two evaluations.
     """
-    moves, stop, stopping = model.matrix(), len(model.reward), _with_stop(model)
-    resting = _resting_rows(model)
-    rows = np.where(resting >= 0, stop, _rows_toward_the_end(model, resting >= 0, states))
-    values, backed_up, best = model.zero_values(), model.zero_values(), rows.copy()
-    iterations = 0
+    stop, stopping, resting = len(model.reward), _with_stop(model), _resting_rows(model)
+    start = np.where(resting >= 0, stop, _rows_toward_the_end(model, resting >= 0, states))
+    greedy = Greedy(stopping, start)
+    rows, chain = greedy.rows, greedy.chain
     while True:
-        iterations += 1
-        solve_chain(stopping, rows, values)
-        rise, _ = improve(model, values, best, backed_up)
-        size = np.abs(values).max()
-        better = backed_up > values + _MARGIN * size
-        if not better.any():
+        evaluated, values = rows.copy(), greedy.values.copy()
+        solve_chain(chain, values)
+        greedy.move_to(values)
+        size, strategy = np.abs(values).max(), model.strategy(np.where(rows == stop, resting, rows))
+        greedy.sweep(_MARGIN * size)
+        if np.array_equal(rows, evaluated):
             break
-        rows[better] = best[better]
-        looping = _endless(moves[np.where(rows == stop, resting, rows)]) & better
+        run.offer(Plan(values, strategy, np.inf))
+        run.tick()
+        for _ in range(sweeps - 1):
+            if greedy.sweep(_MARGIN * size)[0] <= _MARGIN * size:
+                break
+        looping = _endless(chain.matrix()) & (rows != stop)
         if looping.any():
             raise UnboundedError(
                 f"from state {states[int(looping.argmax())]!r} play can go on gaining for ever, "
@@ -60,11 +65,13 @@ def solve_episodic(model: Model, states: Sequence[Hashable]) -> Plan:
             )
 
     steps = model.zero_values()
-    solve_chain(_with_stop(model.paying(np.ones(stop))), rows, steps)
-    strategy = np.zeros(stop)
-    strategy[np.where(rows == stop, resting, rows)] = 1
-    gap = (rise + np.finfo(float).eps * size) * max(steps.max(), 1)
-    return Plan(values, strategy, float(gap), iterations)
+    solve_chain(chain.paying(np.ones(len(rows))), steps)
+    gain = greedy.sweep()[0] + np.finfo(float).eps * size
+    plan = Plan(values, strategy, float(gain * steps.max()))
+    run.offer(plan)
+    if run.tolerance is not None and plan.gap > run.tolerance:
+        raise run.failure("the tolerance is finer than rounding allows")
+    return plan
 
 
 def require_an_end(model: Model, states: Sequence[Hashable]) -> None:

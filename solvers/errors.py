@@ -1,9 +1,24 @@
 """What a solver raises instead of an answer that it cannot certify."""
 
+import math
+from typing import Any
+
 
 class SolverError(RuntimeError):
     """No answer passed its check within the solver's limits."""
 
 
+class LimitError(SolverError):
+    """A planner stopped short of its tolerance."""
+
+    best: Any = None
+    """From `solve`: its best `Solution` so far, if it has one."""
+
+
 class UnboundedError(SolverError):
     """Without a discount, the total reward is infinite or undefined."""
+
+
+def require_finite(size: float) -> None:
+    if not math.isfinite(size):
+        raise SolverError("the values overflow; scale the rewards down")

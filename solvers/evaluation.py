@@ -1,6 +1,5 @@
 """Exact measures of stationary policies: what they earn, and what can be earned against them."""
 
-from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from typing import Any
 from weakref import WeakKeyDictionary
@@ -10,12 +9,12 @@ import numpy as np
 from games import validation
 from games.game import Game
 from games.policy import Policy, PolicyLike, strategies_of
-from games.storage import Floats, Integers
-from solvers.chain import solve_chain
-from solvers.episodic import require_an_end, total_rewards
+from games.storage import Floats
+from solvers.episodic import require_an_end
 from solvers.mdp import solve_mdp
-from solvers.model import NOBODY, Model, fold, joint_model
+from solvers.model import fold, joint_model
 from solvers.planning import solve
+from solvers.values import constant_sum, profile_values
 
 _start_values: WeakKeyDictionary[Game, Floats] = WeakKeyDictionary()
 
@@ -51,11 +50,7 @@ def evaluate(game: Game, policies: Any) -> Evaluation:
     >>> evaluate(games.prisoners_dilemma(discount=0.5), [[0, 1], [1, 0]]).start_values
     array([10.,  0.])
     """
-    paid = [0] if game.is_zero_sum else range(game.n_players)
-    chains = fold(game, strategies_of(game.profile(policies)), NOBODY, paid)
-    values = np.array([chain_values(one, np.arange(game.n_states), game.states) for one in chains])
-    if game.is_zero_sum:
-        values = np.concatenate([values, 0 - values])
+    values = profile_values(game, strategies_of(game.profile(policies)))
     starts = game.initial > 0  # elsewhere a value may be infinite
     return Evaluation(values, values[:, starts] @ game.initial[starts])
 
@@ -74,7 +69,7 @@ def best_response(game: Game, policies: Any, player: int) -> BestResponse:
 
 
 def exploitability(game: Game, policy: PolicyLike, player: int | None = None) -> float:
-    """The value of a zero-sum game, minus what `policy` secures against a best response.
+    """The value of a zero-sum or constant-sum game, minus what `policy` secures against a best response.
 
     Both count from `game.initial`. `player` is whose policy it is, which a `Policy` knows itself.
     In an MDP this is the distance from the optimal value.
@@ -83,16 +78,17 @@ def exploitability(game: Game, policy: PolicyLike, player: int | None = None) ->
     >>> round(exploitability(games.matching_pennies(), [0.75, 0.25], player=0), 9)
     0.5
     """
-    if game.n_players > 1 and not game.is_zero_sum:
+    totals = constant_sum(game)
+    if game.n_players > 1 and totals is None:
         raise ValueError(f"exploitability needs a zero-sum game; for {game!r} use nash_conv")
     if player is None:
         player = 0 if game.n_players == 1 else getattr(policy, "player", None)
     player = validation.player_number(player, game.n_players)
     policy = game.policy(player, policy)
-    if game.n_players == 1:
+    if totals is None:
         secured = evaluate(game, policy).start_values[0]
     else:
-        secured = -best_response(game, policy, 1 - player).start_value
+        secured = totals @ game.initial - best_response(game, policy, 1 - player).start_value
     return max(0.0, float(optimal_start_values(game)[player] - secured))
 
 
@@ -102,15 +98,6 @@ def nash_conv(game: Game, policies: Any) -> float:
     earned = evaluate(game, policies).start_values
     best = [best_response(game, policies, player).start_value for player in range(game.n_players)]
     return float(np.maximum(best - earned, 0).sum())
-
-
-def chain_values(model: Model, rows: Integers, states: Sequence[Hashable]) -> Floats:
-    """The values of playing `rows[state]` for ever."""
-    if model.discount == 1:
-        return total_rewards(model, rows, states)
-    values = model.zero_values()
-    solve_chain(model, rows, values)
-    return values
 
 
 def optimal_start_values(game: Game) -> Floats:

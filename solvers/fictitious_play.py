@@ -12,8 +12,9 @@ import numpy as np
 from games import validation
 from games.game import Game
 from solvers.errors import SolverError
-from solvers.evaluation import chain_values
+from solvers.greedy import chain_of
 from solvers.model import joint_model
+from solvers.values import chain_values
 
 Joint = tuple[Any, ...]
 
@@ -57,7 +58,9 @@ def states_as_players(game: Game, *, weights: Any = None) -> IdenticalInterestGa
         if len(joint_action) != game.n_states:
             raise ValueError(f"a joint action needs an action for each of {game.n_states} states")
         positions = [space.position(0, state, action) for state, action in enumerate(joint_action)]
-        return float(shares @ chain_values(model, model.row_start[:-1] + positions, game.states))
+        return float(
+            shares @ chain_values(chain_of(model, model.row_start[:-1] + positions), game.states)
+        )
 
     return IdenticalInterestGame([space.legal_actions(0, s) for s in range(game.n_states)], payoff)
 

@@ -11,7 +11,6 @@ import numpy as np
 
 from games.backward import transition_matrix
 from games.game import Game
-from games.policy import Policy
 from games.storage import END, Floats, Integers, Layout, read_only
 from solvers.compilation import compiled, inlined, kernel
 
@@ -35,6 +34,12 @@ class Model(NamedTuple):
                 future += self.probability[outcome] * values[self.next_state[outcome]]
         return self.reward[row] + self.discount * future
 
+    def backups(self, values: Floats) -> Floats:
+        """What each row earns when `values` follow it."""
+        earnings = np.empty(len(self.reward))
+        _back_up_rows(self, np.array(values), earnings)
+        return earnings
+
     def matrix(self) -> Any:
         """Sparse `[row, next_state]`, with a last column for the end of the episode."""
         n_states = len(self.row_start) - 1
@@ -43,36 +48,24 @@ class Model(NamedTuple):
     def paying(self, reward: Floats) -> "Model":
         return self._replace(reward=read_only(reward))
 
+    def ends(self) -> bool:
+        """Whether any outcome ends the episode."""
+        return bool(self.next_state[: self.outcome_start[-1]].min() == END)
+
+    def strategy(self, rows: Integers) -> Floats:
+        """The probability of each row, when these are played."""
+        strategy = np.zeros(self.row_start[-1])
+        strategy[rows] = 1
+        return strategy
+
     def zero_values(self) -> Floats:
         return np.zeros(len(self.row_start) - 1)
 
 
-class Plan(NamedTuple):
-    """A planner's answer, for the first player where there are two."""
-
-    values: Floats  # [state]
-    strategies: Floats  # flat, over the legal choices of each player in turn
-    gap: float
-    iterations: int
-
-    def policy(self, game: Game, player: int) -> Policy:
-        starts = game.space.layout.choice_start[player]
-        return Policy(game.space, player, self.strategies[starts[0] : starts[-1]])
-
-
 @kernel
-def improve(model: Model, values: Floats, rows: Integers, backed_up: Floats) -> tuple[float, float]:
-    """Pick the best row of each state; return how far that moves any value up, and down."""
-    rise = fall = 0.0
-    for state in range(len(rows)):
-        best = -np.inf
-        for row in range(model.row_start[state], model.row_start[state + 1]):
-            value = model.backup(row, values)
-            if value > best:
-                best, rows[state] = value, row
-        backed_up[state] = best
-        rise, fall = max(rise, best - values[state]), max(fall, values[state] - best)
-    return rise, fall
+def _back_up_rows(model: Model, values: Floats, earnings: Floats) -> None:
+    for row in range(len(earnings)):
+        earnings[row] = model.backup(row, values)
 
 
 def joint_model(game: Game, player: int) -> Model:

@@ -1,17 +1,19 @@
 """`solve`: picks the planner that suits the game, and labels its answer."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from games import validation
 from games.game import Game
-from games.policy import Policy
+from games.policy import Policy, policies_of
 from games.storage import Floats
-from solvers.errors import SolverError
-from solvers.mdp import solve_mdp
+from solvers import general_sum, mdp, zero_sum
+from solvers import horizon as finite
+from solvers.errors import LimitError
 from solvers.model import joint_model
-from solvers.zero_sum import solve_zero_sum
+from solvers.run import MAX_ITERATIONS, Plan, Run
+from solvers.values import constant_sum
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -22,41 +24,83 @@ class Solution:
     """`[player]`, averaged over `game.initial`."""
     policies: tuple[Policy, ...]
     gap: float
-    """A bound on what a player gains by deviating in any state, and on the error of the values."""
+    """A bound on what a player gains by deviating in any state, and on the error of unique values."""
+    method: str
     iterations: int
+    steps: tuple["Solution", ...] = ()
+    """With a horizon, the solution at each step. The other fields are those of the first."""
 
     def __repr__(self) -> str:
         return (
             f"Solution(start_values={self.start_values}, gap={self.gap:.1e}, "
-            f"states={self.values.shape[1]}, iterations={self.iterations})"
+            f"states={self.values.shape[1]}, method={self.method!r}, iterations={self.iterations})"
         )
 
 
-def solve(game: Game, *, tolerance: float | None = None) -> Solution:
-    """The values and optimal policies of an MDP or of a two-player zero-sum game.
+def solve(
+    game: Game,
+    *,
+    method: str | None = None,
+    tolerance: float | None = None,
+    horizon: int | None = None,
+    max_iterations: int | None = None,
+    time_limit: float | None = None,
+    progress: bool = True,
+) -> Solution:
+    """Optimal policies of an MDP or a zero-sum game, or a stationary equilibrium of any other.
 
-    `tolerance` bounds the gap, in units of reward; by default the answer is as exact as rounding
-    allows. Raises `SolverError` if that cannot be certified.
+    `tolerance` bounds the gap, in units of reward. By default the answer is about as exact as
+    rounding allows. With a `horizon`, play stops after that many steps. At `max_iterations`, or after
+    `time_limit` seconds, this raises a `LimitError` whose `best` is the best solution so far.
 
     >>> import games
     >>> game = games.soccer()
     >>> print(solve(game).values[0, game.index(((1, 3), (2, 1), 0))].round(6))
     0.218484
     """
-    if tolerance is not None:
-        tolerance = validation.positive("tolerance", tolerance)
-    if game.n_players == 1:
-        plan = solve_mdp(joint_model(game, 0), game.states, tolerance)
-        values = plan.values[None]
-    elif game.is_zero_sum:
-        plan = solve_zero_sum(game, tolerance=tolerance)
-        values = np.array([plan.values, 0 - plan.values])
-    else:
-        raise ValueError(
-            f"solve takes an MDP or a two-player zero-sum game, and {game!r} is neither; "
-            "solvers.nash finds an equilibrium of a bimatrix game"
+    if not isinstance(game, Game):
+        raise ValueError(f"game must be a Game, such as games.soccer(), not {game!r}")
+    if horizon is not None:
+        horizon = validation.whole_number("horizon", horizon, least=1)
+    totals = constant_sum(game) if horizon is None else None
+    method = _chosen_method(game, method, horizon, totals is not None)
+    if max_iterations is None:
+        max_iterations = horizon or MAX_ITERATIONS
+
+    def labelled(plan: Plan) -> Solution:
+        values = np.atleast_2d(plan.values)
+        if totals is not None and len(values) == 1:
+            values = np.array([plan.values, totals - plan.values])
+        policies = policies_of(game.space, plan.strategies)
+        return Solution(
+            values, values @ game.initial, policies, plan.gap, method, run.iterations + 1
         )
-    if tolerance is not None and plan.gap > tolerance:
-        raise SolverError(f"the gap is {plan.gap:.3g}: the tolerance is finer than rounding allows")
-    policies = tuple(plan.policy(game, player) for player in range(game.n_players))
-    return Solution(values, values @ game.initial, policies, plan.gap, plan.iterations)
+
+    with Run(tolerance, max_iterations, time_limit, progress) as run:
+        try:
+            if horizon is not None:
+                steps = tuple(map(labelled, finite.solve_backward(game, horizon, run)))[::-1]
+                return replace(steps[0], steps=steps)
+            if method in mdp.METHODS:
+                return labelled(mdp.solve_mdp(joint_model(game, 0), game.states, run, method))
+            if method in zero_sum.METHODS:
+                return labelled(zero_sum.solve_zero_sum(game, 0, run, method))
+            return labelled(general_sum.solve_general_sum(game, run, method))
+        except LimitError as error:
+            error.best = run.best and replace(labelled(run.best), iterations=run.iterations)
+            raise
+
+
+def _chosen_method(
+    game: Game, method: str | None, horizon: int | None, is_constant_sum: bool
+) -> str:
+    suitable: tuple[str, ...] = general_sum.METHODS
+    if horizon is not None:
+        suitable = finite.METHODS
+    elif game.n_players == 1:
+        suitable = mdp.METHODS
+    elif is_constant_sum:
+        suitable = zero_sum.METHODS + general_sum.METHODS
+    if method is not None and method not in suitable:
+        raise ValueError(f"for this game, method must be one of {suitable}, not {method!r}")
+    return method or suitable[0]

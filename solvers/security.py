@@ -6,9 +6,10 @@ import numpy as np
 
 from games import validation
 from games.game import Game
-from games.policy import Policy
+from games.policy import Policy, policies_of
 from games.storage import Floats
 from solvers.model import joint_model
+from solvers.run import Run
 from solvers.zero_sum import solve_zero_sum
 
 
@@ -36,11 +37,11 @@ def security(game: Game, player: int, *, tolerance: float | None = None) -> Secu
     if game.n_players != 2:
         raise ValueError(f"security needs a game of two players, not {game!r}")
     player = validation.player_number(player, 2)
-    if tolerance is not None:
-        tolerance = validation.positive("tolerance", tolerance)
-    plan, model = solve_zero_sum(game, player, tolerance), joint_model(game, player)
-    entries = model.reward + game.discount * (model.matrix() @ np.append(plan.values, 0))
+    plan, model = solve_zero_sum(game, player, Run(tolerance)), joint_model(game, player)
+    entries = model.backups(plan.values)
     by_state = zip(np.split(entries, model.row_start[1:-1]), np.diff(game.space.choice_start(0)))
     tables = tuple(table.reshape(n_rows, -1).swapaxes(0, player) for table, n_rows in by_state)
     start_value = float(plan.values @ game.initial)
-    return Security(plan.policy(game, player), plan.values, start_value, tables, plan.gap)
+    return Security(
+        policies_of(game.space, plan.strategies)[player], plan.values, start_value, tables, plan.gap
+    )

@@ -1,5 +1,6 @@
 """What a tournament found, as tables and plots."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -40,13 +41,17 @@ class Results:
         for measure in self.measures:
             summary = mean_and_margin(last, measure, ["entrant"])
             columns[measure], columns[f"{measure}_margin"] = summary["mean"], summary["margin"]
-        return pd.DataFrame(columns).sort_values("payoff", ascending=False, kind="stable")
+        return pd.DataFrame(columns).sort_values(self.measures[0], ascending=False, kind="stable")
 
-    def plot(self, measure: str = "payoff", *, ax: Any = None) -> Any:
-        """Draw the learning curves of one of `measures`, and return the matplotlib axes."""
+    def plot(self, measure: str | None = None, *, ax: Any = None) -> Any:
+        """Draw the learning curves of one of `measures`, by default the first; return the axes."""
+        measure = measure or self.measures[0]
         if measure not in self.measures:
             raise ValueError(f"measure must be one of {self.measures}, not {measure!r}")
         ax = plot_curves(self._scores, measure, ax=ax)
+        sizes = self._scores[measure].abs().replace(float("inf"), None).dropna()
+        if sizes.max() > 30 * sizes.median() > 1e-6 * sizes.max():  # or outliers flatten the rest
+            ax.set_yscale("symlog", linthresh=10 ** math.floor(math.log10(sizes.median())))
         seeds = self._scores["seed"].nunique()
         spread = f"mean of {seeds} seeds, with 95% intervals" if seeds > 1 else "one seed"
         ax.set_title(f"{self.game.name}: {spread}", parse_math=False)
@@ -75,11 +80,9 @@ class Results:
         if "exploitability" in frame:
             # Meeting itself from both seats of a zero-sum game, an entrant always breaks even.
             counted = frame if in_self_play.all() else frame[~in_self_play]
-            more = {"exploitability": alone["exploitability"].mean()}
-        else:
-            counted = frame
-            more = {
-                "self_play_welfare": alone["welfare"].mean(),
-                "nash_conv": alone["regret"].sum(),
-            }
-        return counted.groupby(_RUN, sort=False)[["payoff"]].mean().assign(**more).reset_index()
+            scores = counted.groupby(_RUN, sort=False)[["payoff"]].mean()
+            return scores.assign(exploitability=alone["exploitability"].mean()).reset_index()
+        # Payoff against others would rank luck: strangers often settle on different equilibria.
+        scores = alone["welfare"].mean().to_frame("self_play_welfare")
+        payoff = frame.groupby(_RUN, sort=False)["payoff"].mean()
+        return scores.assign(nash_conv=alone["regret"].sum(), payoff=payoff).reset_index()

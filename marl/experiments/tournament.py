@@ -35,7 +35,7 @@ def tournament(
     >>> entrants = {"Q": marl.q_learning(), "random": marl.random_play()}
     >>> results = tournament(games.prisoners_dilemma(), entrants, steps=1000, seeds=2)
     >>> results.standings()["payoff"].to_dict()
-    {'Q': 2.0, 'random': 1.375}
+    {'random': 1.375, 'Q': 2.0}
     """
     named = isinstance(entrants, Mapping) and all(isinstance(name, str) for name in entrants)
     if not (named and entrants):

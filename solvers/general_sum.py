@@ -1,0 +1,127 @@
+"""Stationary equilibria of any game: cheap iterations first, and a homotopy where they cycle."""
+
+import itertools
+from collections.abc import Iterator
+
+import numpy as np
+
+from games.game import Game
+from games.storage import Floats, Layout
+from solvers.chain import ROUNDING
+from solvers.compilation import block, kernel
+from solvers.episodic import require_an_end
+from solvers.errors import UnboundedError
+from solvers.mdp import solve_mdp
+from solvers.model import fold, joint_model
+from solvers.run import Plan, Run, gap_bound
+from solvers.stage.lemke_howson import ANY_LABEL, solve_nash, transpose
+from solvers.stage.pivoting import Workspace, workspace
+from solvers.values import profile_values
+
+METHODS = ("hybrid", "homotopy")
+HYBRID, HOMOTOPY = METHODS
+
+_PATHS = 30
+
+
+def solve_general_sum(game: Game, run: Run, method: str = HYBRID) -> Plan:
+    if game.discount == 1:
+        for player in range(game.n_players):
+            require_an_end(joint_model(game, player), game.states)
+    search = _Search(game, run)
+    cheap = search.iterate_stages() if method == HYBRID and game.n_players == 2 else ()
+    for strategies in itertools.chain(cheap, search.follow_paths()):
+        if strategies is not None and search.judge(strategies):
+            return search.latest
+        run.tick()
+    raise run.failure(f"none of {_PATHS} paths led to an equilibrium within the tolerance")
+
+
+class _Search:
+    """Proposes strategies, and judges them."""
+
+    def __init__(self, game: Game, run: Run) -> None:
+        self.game, self.run = game, run
+        sizes = np.diff(game.space.layout.choice_start).ravel()
+        self._uniform, self._recent = np.repeat(1 / sizes, sizes), list[Floats]()
+        self.latest = Plan(np.zeros((game.n_players, game.n_states)), self._uniform, np.inf)
+        self._stage_payoffs = game.expected_rewards.copy()
+
+    def judge(self, strategies: Floats) -> bool:
+        """Evaluate exactly, and say whether no player can gain more than is allowed."""
+        game = self.game
+        try:
+            values = profile_values(game, strategies, self.latest.values)
+            if not np.isfinite(values).all():
+                return False
+            self._stage_payoffs = np.array(
+                [joint_model(game, p).backups(own) for p, own in enumerate(values)]
+            )
+            gains = np.array([self._gain(strategies, p, own) for p, own in enumerate(values)])
+        except UnboundedError:
+            return False
+        self.latest = Plan(values, strategies, float(gains.max()))
+        self.run.offer(self.latest)
+        rounding = 20 * ROUNDING * np.abs(values).max(axis=1) / max(1 - game.discount, 1e-6)
+        allowed = self.run.tolerance or np.maximum(
+            1e-9 * np.ptp(game.expected_rewards, axis=1), rounding
+        )
+        return bool((gains <= allowed).all())
+
+    def _gain(self, strategies: Floats, player: int, values: Floats) -> float:
+        game, space = self.game, self.game.space
+        if game.discount == 1:
+            (model,) = fold(game, strategies, player, [player])
+            return max(float((solve_mdp(model, game.states).values - values).max()), 0.0)
+        weighted = space.joint_weights(strategies, player) * self._stage_payoffs[player]
+        earnings = np.bincount(space.joint_choices[player], weighted)
+        best = np.maximum.reduceat(earnings, space.layout.choice_start[player, :-1])
+        size = float(np.abs(values).max())
+        return gap_bound(
+            max(float((best - values).max()), 0) + ROUNDING * size, size, game.discount
+        )
+
+    def iterate_stages(self) -> Iterator[Floats]:
+        """Stage equilibria under the latest values, for as long as that keeps making headway."""
+        layout = self.game.space.layout
+        room, patience = (
+            workspace(*np.diff(layout.choice_start)),
+            min(3 + self.game.n_states // 100, 30),
+        )
+        least, idle = np.inf, 0
+        while idle < patience:
+            strategies = np.empty(len(layout.choice_action))
+            _solve_stages(layout, self._stage_payoffs, room, strategies)
+            self._recent = [*self._recent[-3:], strategies]
+            yield strategies
+            least, idle = (self.latest.gap, 0) if self.latest.gap < least / 2 else (least, idle + 1)
+
+    def follow_paths(self) -> Iterator[Floats | None]:
+        from solvers.barrier import Barrier  # which brings in scipy's sparse solvers
+        from solvers.homotopy import finish, follow
+
+        barrier, rng = Barrier(self.game), np.random.default_rng(0)
+        if self._recent:
+            yield finish(
+                barrier, barrier.point_of(self.latest.strategies, self.latest.values), self._uniform
+            )
+        for path in range(_PATHS):
+            # Near the iterations, only the states in which they cycled have far to go. The noise
+            # breaks ties, at which paths would cross.
+            noise = self._uniform * rng.uniform(0.5, 1.5, len(self._uniform))
+            prior = (
+                noise + 30 * np.mean(self._recent, axis=0) if self._recent and path < 2 else noise
+            )
+            prior /= np.bincount(barrier.owner, prior)[barrier.owner]
+            yield from follow(barrier, prior, profile_values(self.game, prior), care=1 + path / 2)
+
+
+@kernel
+def _solve_stages(layout: Layout, payoffs: Floats, room: Workspace, strategies: Floats) -> None:
+    for state in range(len(layout.joint_start) - 1):
+        first, shape = layout.joint_start[state], (layout.size(0, state), layout.size(1, state))
+        transposed = block(room.spare, 0, (shape[1], shape[0]))
+        transpose(block(payoffs[1], first, shape), transposed)
+        rows = block(strategies, layout.choice_start[0, state], shape[:1])
+        columns = block(strategies, layout.choice_start[1, state], shape[1:])
+        solve_nash(block(payoffs[0], first, shape), transposed, ANY_LABEL, room, rows, columns)

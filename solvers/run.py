@@ -1,0 +1,105 @@
+"""One run of a planner: its tolerance and limits, its best result so far, and its progress line."""
+
+import math
+import sys
+import time
+from typing import Any, NamedTuple
+
+from games import validation
+from games.storage import Floats
+from solvers.chain import ROUNDING
+from solvers.errors import LimitError, require_finite
+
+MAX_ITERATIONS = 100_000
+_PATIENCE = 20
+_QUIET_SECONDS = 2.0
+
+
+class Plan(NamedTuple):
+    values: Floats  # [state] of the player planned for, or [player, state] if the sum is general
+    strategies: Floats  # flat, over the legal choices of each player in turn
+    gap: float
+
+
+class Run:
+    """Planners report each iteration here. Use it as a context, so that the progress line goes."""
+
+    def __init__(
+        self,
+        tolerance: float | None = None,
+        max_iterations: int = MAX_ITERATIONS,
+        time_limit: float | None = None,
+        progress: bool = False,
+    ) -> None:
+        self.tolerance = None if tolerance is None else validation.positive("tolerance", tolerance)
+        self.iterations, self.gap = 0, math.inf
+        self._max_iterations = validation.whole_number("max_iterations", max_iterations, least=1)
+        self._seconds = (
+            math.inf if time_limit is None else validation.positive("time_limit", time_limit)
+        )
+        self.best: Plan | None = None
+        self._started, self._progress = time.perf_counter(), progress
+        self._status: Any = None
+        self._least, self._stalled = math.inf, 0
+
+    def __enter__(self) -> "Run":
+        return self
+
+    def __exit__(self, *_: Any) -> None:
+        if self._status is not None:
+            self._status.stop()
+
+    def offer(self, plan: Plan) -> None:
+        """Keep the plan if it is the best so far. Its arrays must not change afterwards."""
+        if self.best is None or plan.gap < self.gap:
+            self.best, self.gap = plan, plan.gap
+
+    def tick(self) -> None:
+        """Count an iteration that did not finish the job, and raise at a limit."""
+        self.iterations += 1
+        elapsed = time.perf_counter() - self._started
+        if self.iterations >= self._max_iterations:
+            raise self.failure(f"max_iterations={self._max_iterations:,} was reached")
+        if elapsed > self._seconds:
+            raise self.failure(f"time_limit={self._seconds:g} seconds was reached")
+        if self._progress and elapsed > _QUIET_SECONDS:
+            self._show(
+                f"Solving: iteration {self.iterations:,}, gap {self.gap:.1e}, {elapsed:.0f} s"
+            )
+
+    def failure(self, reason: str) -> LimitError:
+        return LimitError(f"{reason}; the smallest gap so far is {self.gap:.3g}")
+
+    def is_enough(self, gap: float, residual: float, size: float, largest: float) -> bool:
+        """Whether a contracting iteration may stop. Raises if it has stalled short of that.
+
+        `size` is that of the payoffs in play, and `largest` that of all. Without a tolerance the aim
+        is what rounding allows. Payoffs of very different sizes can stall the residual short of
+        that, and it is then accepted up to a millionth of `size`.
+        """
+        self._stalled = self._stalled + 1 if self._least <= residual <= 1e-8 * largest else 0
+        self._least = min(self._least, residual)
+        stalled = self._stalled >= _PATIENCE
+        if self.tolerance is None:
+            done = residual <= (1e-6 if stalled else 8 * ROUNDING) * size
+        else:
+            done = gap <= self.tolerance
+        if stalled and not done:
+            raise self.failure(
+                f"the tolerance is finer than rounding allows for payoffs of {largest:.3g}"
+            )
+        return done
+
+    def _show(self, text: str) -> None:
+        if self._status is None:
+            from rich.console import Console
+
+            self._status = Console(stderr=True).status(text)  # silent unless someone can see it
+            self._status.start()
+        self._status.update(text)
+
+
+def gap_bound(residual: float, size: float, discount: float) -> float:
+    """The most that can be gained in all, if `residual` is the most in one step, plus rounding."""
+    require_finite(residual + size)
+    return (residual + sys.float_info.epsilon * size) / (1 - discount)

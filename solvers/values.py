@@ -1,0 +1,52 @@
+"""The exact values of flat strategies, which the planners and the public measures share."""
+
+from collections.abc import Hashable, Sequence
+
+import numpy as np
+
+from games.game import Game
+from games.storage import Floats
+from solvers.chain import solve_chain
+from solvers.episodic import total_rewards
+from solvers.errors import UnboundedError
+from solvers.greedy import chain_of
+from solvers.model import NOBODY, Model, fold, joint_model
+
+
+def chain_values(chain: Model, states: Sequence[Hashable], guess: Floats | None = None) -> Floats:
+    if chain.discount == 1:
+        return total_rewards(chain, states)
+    values = chain.zero_values() if guess is None else guess.copy()
+    solve_chain(chain, values)
+    return values
+
+
+def profile_values(game: Game, strategies: Floats, guess: Floats | None = None) -> Floats:
+    """`[player, state]`"""
+    paid = [0] if game.is_zero_sum else range(game.n_players)
+    chains = zip(paid, fold(game, strategies, NOBODY, paid))
+    values = [
+        chain_values(one, game.states, None if guess is None else guess[p]) for p, one in chains
+    ]
+    return np.array([values[0], 0 - values[0]] if game.is_zero_sum else values)
+
+
+def constant_sum(game: Game) -> Floats | None:
+    """By state, the sum of two players' values, if nothing that they do can change it."""
+    if game.is_zero_sum:
+        return np.zeros(game.n_states)
+    if game.n_players != 2:
+        return None
+    both = joint_model(game, 0).paying(game.expected_rewards.sum(axis=0))
+    first, sizes = both.row_start[:-1], np.diff(both.row_start)
+    rounding = 4 * np.finfo(float).eps * np.abs(game.expected_rewards).max()
+    if np.abs(both.reward - np.repeat(both.reward[first], sizes)).max() > rounding:
+        return None
+    try:
+        totals = chain_values(chain_of(both, first), game.states)
+    except UnboundedError:
+        return None
+    if not np.isfinite(totals).all():
+        return None
+    spread = np.abs(both.backups(totals) - np.repeat(totals, sizes)).max()
+    return totals if spread <= rounding + 2e-14 * np.abs(totals).max() else None
