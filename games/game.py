@@ -162,6 +162,14 @@ class Game:
             raise ValueError(f"policies has no policy for player {missing[0]}")
         return [self.policy(one, policies[one] if one in fixed else None) for one in players]
 
+    def to_nashpy(self) -> Any:
+        """The `nashpy.Game` of one round of a game with two players and one state."""
+        import nashpy
+
+        if (self.n_players, self.n_states) != (2, 1):
+            raise ValueError(f"a nashpy.Game has two players and one state, unlike {self!r}")
+        return nashpy.Game(*self.expected_rewards.reshape(2, *map(len, self.actions)).copy())
+
     @cached_property
     def dynamics(self) -> Dynamics:
         """The game less its transition probabilities."""

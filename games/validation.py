@@ -140,3 +140,13 @@ def initial(space: Space, given: Any) -> Floats:
             f"not {chances.shape}"
         )
     return distributions(chances, offsets([space.n_states]), lambda _: "the start distribution")
+
+
+def payoff_table(payoffs: Any) -> Floats:
+    table = numbers("payoffs", payoffs)
+    if table.ndim != len(table) + 1 or not table.size:
+        raise ValueError(
+            "payoffs must be one array for each player, with an axis for each player, "
+            f"not {len(table)} of shape {table.shape[1:]}"
+        )
+    return table

@@ -17,10 +17,14 @@ from solvers.fictitious_play import (
 )
 from solvers.planning import Solution, solve
 from solvers.security import Security, security
+from solvers.stage.correlated import CorrelatedSolution, correlated
+from solvers.stage.enumeration import all_nash
 from solvers.stage.matrix_games import MinimaxSolution, NashSolution, minimax, nash
+from solvers.stage.selection import best_nash, stackelberg
 
 __all__ = [
     "BestResponse",
+    "CorrelatedSolution",
     "Evaluation",
     "FictitiousPlay",
     "IdenticalInterestGame",
@@ -31,7 +35,10 @@ __all__ = [
     "Solution",
     "SolverError",
     "UnboundedError",
+    "all_nash",
+    "best_nash",
     "best_response",
+    "correlated",
     "evaluate",
     "exploitability",
     "minimax",
@@ -40,5 +47,6 @@ __all__ = [
     "sampled_fictitious_play",
     "security",
     "solve",
+    "stackelberg",
     "states_as_players",
 ]

@@ -1,6 +1,7 @@
 """The values of a Markov chain with rewards: one sparse linear system, checked by its residual."""
 
 import numpy as np
+from scipy.linalg.lapack import dposv
 
 from games.storage import Floats
 from solvers.compilation import kernel
@@ -65,10 +66,11 @@ def sweep_chain(chain: Model, values: Floats, residual: float, rounds: int) -> b
 
 def _mixture(products: Floats) -> Floats:
     """The weights, summing to one, under which the latest moves cancel best."""
-    ridge = np.diag(1e-12 * products.diagonal() + 1e-300)
-    weights = np.linalg.solve(
-        products + ridge, np.full(len(products), products.diagonal().min() + 1e-300)
-    )
+    system, diagonal = products.copy(), products.diagonal()
+    system.flat[:: len(system) + 1] += 1e-12 * diagonal + 1e-300
+    _, weights, failed = dposv(system, np.full(len(system), min(diagonal) + 1e-300))
+    if failed:
+        return np.eye(len(system))[diagonal.argmin()]
     return weights / weights.sum()
 
 

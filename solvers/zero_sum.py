@@ -1,9 +1,13 @@
 """Zero-sum games, by Shapley's iteration or by Newton's method with that as its safeguard.
 
-A Newton step evaluates the stage games' strategies (Pollatschek and Avi-Itzhak 1969). Such steps can
-cycle, so one is kept only if it leads to a residual as small as a Shapley step would have reached.
+A Newton step evaluates the stage games' strategies (Pollatschek and Avi-Itzhak 1969). Taken in full
+such steps can cycle, so each looks only some way ahead: further after a success, less after a failure.
+If they stop beating the best residual by the discount, a Shapley step from the best point does, which
+makes sure of convergence.
 """
 
+from collections.abc import Iterator
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -12,8 +16,8 @@ from games.game import Game
 from games.storage import Floats, Layout
 from solvers.chain import solve_chain
 from solvers.compilation import block, kernel
-from solvers.episodic import require_an_end, total_rewards
-from solvers.errors import SolverError, UnboundedError, require_finite
+from solvers.episodic import require_an_end
+from solvers.errors import UnboundedError, require_finite
 from solvers.mdp import solve_mdp
 from solvers.model import NOBODY, Model, fold, joint_model
 from solvers.run import Plan, Run, gap_bound
@@ -24,14 +28,16 @@ from solvers.stage.simplex import solve_minimax
 METHODS = ("newton", "shapley")
 NEWTON, SHAPLEY = METHODS
 
-# How many Shapley steps may follow a Newton step to make it acceptable.
-_REPAIRS = 10
-_UNDISCOUNTED_ITERATIONS = 1024
+_FIRST_REACH = 3.0
+_REPAIRS = 3  # Shapley steps that may follow a Newton step to make it good
+_PATIENCE = 20  # Newton steps that may pass without a new best residual
+_UNDISCOUNTED_ITERATIONS = {NEWTON: 2**10, SHAPLEY: 2**14}
 
 
 class Sweep(NamedTuple):
     """The stage games of some values, solved."""
 
+    values: Floats
     backed_up: Floats
     strategies: Floats
     rise: float  # the most that the first player adds to a value by deviating once
@@ -57,34 +63,46 @@ class Stages:
         layout, sign = self.game.space.layout, (1.0, -1.0)[self.player]
         found = np.empty_like(values), np.empty(len(layout.choice_action))
         scratch = self._payoffs, self._room
-        sweep = Sweep(*found, *_solve_stages(layout, self.model, sign, values, *scratch, *found))
+        sweep = Sweep(
+            values, *found, *_solve_stages(layout, self.model, sign, values, *scratch, *found)
+        )
         require_finite(sweep.size)
         return sweep
 
-    def advance(self, current: Sweep, method: str) -> Sweep:
-        """A Newton step if that is wanted and does well enough, else one of Shapley's."""
-        contraction = self.game.discount if self.game.discount < 1 else 0.9
-        values = self._evaluate(current) if method == NEWTON else None
-        for _ in range(_REPAIRS):
-            if values is None:
-                break
-            candidate = self.sweep(values)
-            if candidate.residual <= contraction * current.residual:
-                return candidate
-            values = candidate.backed_up
-        return self.sweep(current.backed_up)
+    def shapley_steps(self) -> Iterator[Sweep]:
+        current = self.sweep(self.model.zero_values())
+        while True:
+            yield current
+            current = self.sweep(current.backed_up)
 
-    def _evaluate(self, current: Sweep) -> Floats | None:
-        (chain,) = fold(self.game, current.strategies, NOBODY, [self.player])
-        values = current.backed_up.copy()
-        try:
-            if chain.discount == 1:
-                values = total_rewards(chain, self.game.states)
+    def newton_steps(self) -> Iterator[Sweep]:
+        contraction = min(self.game.discount, 1 - 1e-9)
+        best = current = self.sweep(self.model.zero_values())
+        reach, idle = _FIRST_REACH, 0
+        while True:
+            yield current
+            enough = contraction * current.residual
+            current = self.sweep(self._look_ahead(current, reach))
+            for _ in range(_REPAIRS):
+                if current.residual > enough:
+                    current = self.sweep(current.backed_up)
+            if current.residual <= enough:
+                reach = min(2 * reach, 1e9)
             else:
-                solve_chain(chain, values, residual=0.01 * current.residual)
-        except SolverError:
-            return None
-        return values if np.isfinite(values).all() else None
+                reach = max(min(reach, 1 / (1 - contraction)) / 2, 1.5)
+            idle = 0 if current.residual <= contraction * best.residual else idle + 1
+            if idle > _PATIENCE:
+                current, reach, idle = self.sweep(best.backed_up), _FIRST_REACH, 0
+            best = best if idle else current
+
+    def _look_ahead(self, current: Sweep, reach: float) -> Floats:
+        """The values after about `reach` more steps of the current strategies."""
+        (chain,) = fold(self.game, current.strategies, NOBODY, [self.player])
+        change = current.backed_up - current.values
+        shortened = chain.paying(change)._replace(discount=chain.discount * (1 - 1 / reach))
+        total = change.copy()
+        solve_chain(shortened, total, residual=0.1 * current.residual)
+        return current.values + total
 
     def bounds(self, strategies: Floats) -> tuple[Floats, Floats]:
         """What `player`'s strategy secures and what the other's concedes, by exact best responses."""
@@ -97,25 +115,24 @@ class Stages:
 
 def solve_zero_sum(game: Game, player: int, run: Run, method: str = NEWTON) -> Plan:
     stages = Stages(game, player)
-    current = stages.sweep(np.zeros(game.n_states))
+    sweeps = stages.newton_steps() if method == NEWTON else stages.shapley_steps()
     if game.discount == 1:
-        return _solve_undiscounted(stages, current, run, method)
+        return _solve_undiscounted(stages, islice(sweeps, _UNDISCOUNTED_ITERATIONS[method]), run)
     while True:
+        current = next(sweeps)
         residual = current.rise + current.fall
         gap = gap_bound(residual, current.size, game.discount)
         run.offer(plan := Plan(current.backed_up, current.strategies, gap))
         if run.is_enough(gap, residual, current.size, current.largest):
             return plan
         run.tick()
-        current = stages.advance(current, method)
 
 
-def _solve_undiscounted(stages: Stages, current: Sweep, run: Run, method: str) -> Plan:
+def _solve_undiscounted(stages: Stages, sweeps: Iterator[Sweep], run: Run) -> Plan:
     """No residual bounds the error here, so best responses certify the strategies now and then."""
     require_an_end(stages.model, stages.game.states)
     reason = "no stationary strategies pass the check; try a tolerance, or a discount below 1"
-    for iteration in range(1, _UNDISCOUNTED_ITERATIONS * (1 if method == NEWTON else 16) + 1):
-        current = stages.advance(current, method)
+    for iteration, current in enumerate(sweeps, start=1):
         if iteration.bit_count() == 1:
             try:
                 lower, upper = stages.bounds(current.strategies)

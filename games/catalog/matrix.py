@@ -27,11 +27,7 @@ def matrix_game(
     table = validation.numbers("payoffs", payoffs)
     if len(table) == 1 and table.ndim == 3:
         table = np.concatenate([table, 0 - table])
-    if table.ndim != len(table) + 1 or not table.size:
-        raise ValueError(
-            "payoffs must be one array for each player, with an axis for each player, "
-            f"not {len(table)} of shape {table.shape[1:]}"
-        )
+    table = validation.payoff_table(table)
     stay = np.ones((1, *table.shape[1:], 1))
     return Game.from_arrays(table[:, None], stay, discount=discount, actions=actions, name=name)
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from games.storage import Floats
-from solvers.compilation import inlined
+from solvers.compilation import inlined, kernel
 
 TOLERANCE = 1e-9
 """The most regret that an answer may have, as a share of the player's payoff range."""
@@ -67,3 +67,13 @@ def replies(payoffs: Floats, own: Floats, other: Floats) -> tuple[float, float, 
             payoff += payoffs[row, column] * other[column]
         worst, earned, best = min(worst, payoff), earned + own[row] * payoff, max(best, payoff)
     return worst, earned, best
+
+
+_scale = kernel(scale)
+
+
+def scaled(payoffs: Floats) -> Floats:
+    """One player's payoffs, of any shape, on the scale from 0 to 1."""
+    result = np.empty((1, payoffs.size))
+    _scale(np.array(payoffs).reshape(1, -1), payoffs.min(), payoffs.max(), result)
+    return result.reshape(payoffs.shape)

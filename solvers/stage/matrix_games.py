@@ -9,7 +9,9 @@ import numpy as np
 from games import validation
 from games.storage import Floats
 from solvers.compilation import block, kernel
+from solvers.stage.certificate import ACCEPTED, scaled, unscale_regret
 from solvers.stage.lemke_howson import ANY_LABEL, solve_nash, transpose
+from solvers.stage.linear_program import solve_with_pulp
 from solvers.stage.pivoting import Workspace, workspace
 from solvers.stage.simplex import solve_minimax
 
@@ -60,8 +62,6 @@ def minimax(A: Any, *, solver: Any = None) -> MinimaxSolution:
         for first, last in _slices(payoffs):
             _minimax_stack(payoffs, first, last, room, rows, columns, numbers)
     else:
-        from solvers.stage.linear_program import solve_with_pulp
-
         for game in range(n_games):
             numbers[:, game] = solve_with_pulp(payoffs[game], solver, rows[game], columns[game])
     value, regret = numbers if pick is ... else numbers[:, 0].tolist()
@@ -78,10 +78,7 @@ def nash(A: Any, B: Any = None, *, label: int | None = None) -> NashSolution:
     >>> nash([[3, 0], [0, 2]], [[2, 0], [0, 3]], label=1).values
     (2.0, 3.0)
     """
-    if B is None:
-        if not hasattr(A, "payoff_matrices"):
-            raise ValueError("B is missing; pass both players' payoffs, or a nashpy.Game")
-        A, B = A.payoff_matrices
+    A, B = _both(A, B)
     (row_payoffs, pick), (column_payoffs, other_pick) = _stack("A", A), _stack("B", B)
     if row_payoffs.shape != column_payoffs.shape or pick is not other_pick:
         raise ValueError(
@@ -97,6 +94,41 @@ def nash(A: Any, B: Any = None, *, label: int | None = None) -> NashSolution:
         _nash_stack(row_payoffs, column_payoffs, start, first, last, room, rows, columns, numbers)
     row_value, column_value, regret = numbers if pick is ... else numbers[:, 0].tolist()
     return NashSolution((row_value, column_value), (rows[pick], columns[pick]), regret)
+
+
+def checked_equilibrium(
+    A: Floats, B: Floats, x: Floats, y: Floats, replying: tuple[int, ...] = (0, 1)
+) -> NashSolution | None:
+    """The solution, if each player in `replying` makes a best reply within the tolerance."""
+    regret = 0.0
+    for player in replying:
+        payoffs, own, other = ((A, x, y), (B.T, y, x))[player]
+        earnings = scaled(payoffs) @ other
+        share = earnings.max() - own @ earnings
+        if not share <= ACCEPTED:
+            return None
+        regret = max(
+            regret, unscale_regret(float(share), float(payoffs.min()), float(payoffs.max()))
+        )
+    return NashSolution((float(x @ A @ y), float(x @ B @ y)), (x, y), regret)
+
+
+def bimatrix(A: Any, B: Any) -> Floats:
+    """Both players' checked payoffs for a single game, `[player, row, column]`."""
+    return payoff_table(_both(A, B))
+
+
+def payoff_table(payoffs: Any) -> Floats:
+    """`[player, a0, a1, ...]`, from an array for each player or from a lone `nashpy.Game`."""
+    if len(payoffs) == 1 and hasattr(payoffs[0], "payoff_matrices"):
+        payoffs = payoffs[0].payoff_matrices
+    return validation.finite("payoffs", validation.payoff_table(payoffs))
+
+
+def _both(A: Any, B: Any) -> Any:
+    if B is None and not hasattr(A, "payoff_matrices"):
+        raise ValueError("B is missing; pass both players' payoffs, or a nashpy.Game")
+    return A.payoff_matrices if B is None else (A, B)
 
 
 def _stack(name: str, given: Any) -> tuple[Floats, Any]:

@@ -1,0 +1,87 @@
+"""All extreme equilibria of a small bimatrix game, from the vertices of its polytopes, in fractions.
+
+A check can show that each equilibrium listed is one, but not that none is missing. In floating point,
+ties decide that, so this is exact throughout.
+"""
+
+import math
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+
+from games.storage import Floats
+from solvers.errors import SolverError
+from solvers.stage.matrix_games import NashSolution, bimatrix, checked_equilibrium
+from solvers.stage.pivoting import EXACT, workspace
+
+
+def can_list(rows: int, columns: int) -> bool:
+    return math.comb(rows + columns, rows) <= math.comb(24, 12)
+
+
+def all_nash(A: Any, B: Any = None) -> list[NashSolution]:
+    """Every extreme Nash equilibrium, from the highest sum of payoffs down. Up to about 12 by 12.
+
+    All other equilibria are mixtures of these. Payoffs count as the decimals that they print as.
+
+    >>> [solution.values for solution in all_nash([[4, 0], [3, 3]], [[4, 3], [0, 3]])]
+    [(4.0, 4.0), (3.0, 3.0), (3.0, 3.0)]
+    """
+    A, B = bimatrix(A, B)
+    rows, columns = A.shape
+    if not can_list(rows, columns):
+        raise ValueError(
+            f"a {rows} by {columns} game has too many supports to list; the limit is that of "
+            "12 by 12. solvers.best_nash handles larger games"
+        )
+    column_vertices, solutions = _vertices(A), []
+    for x, (played_rows, worse_columns) in _vertices(B.T).items():
+        for y, (played_columns, worse_rows) in column_vertices.items():
+            if not (played_rows & worse_rows or played_columns & worse_columns):
+                solution = checked_equilibrium(A, B, np.array(x, float), np.array(y, float))
+                if solution is None:
+                    raise SolverError("an exact equilibrium failed its check once it was rounded")
+                solutions.append(solution)
+    return sorted(solutions, key=lambda solution: -sum(solution.values))
+
+
+def _vertices(payoffs: Floats) -> dict[tuple[Fraction, ...], tuple[int, int]]:
+    """Each vertex as the column player's strategy, with bit sets of its support and the worse rows."""
+    rows, columns = payoffs.shape
+    # Decimals keep the ties that a user typed, unless a large offset makes their rounding matter.
+    read: Any = (
+        repr if np.abs(payoffs).max() / 1e4 <= payoffs.max() / 2 - payoffs.min() / 2 else float
+    )
+    exact = np.array([[Fraction(read(entry)) for entry in row] for row in payoffs.tolist()])
+    tableau: Any = workspace(rows, columns, object).tableau(0, rows, columns)
+    tableau.payoffs[:] = (exact - exact.min()) / (exact.max() - exact.min() or 1)
+    # By Hadamard's bound, a nudge this small breaks ties and reorders nothing else.
+    unit = math.lcm(*(entry.denominator for entry in tableau.payoffs.ravel().tolist()))
+    size = min(rows, columns) + 1
+    arithmetic = EXACT._replace(nudge=Fraction(1, 2**32 * (2 * size * unit) ** (2 * size)))
+    tableau.load(arithmetic)
+
+    vertices, seen = {}, {frozenset(tableau.basic.tolist())}
+    waiting = [(tableau.cells, tableau.basic, tableau.nonbasic)]
+    while waiting:
+        cells, basic, nonbasic = waiting.pop()
+        here, point = (
+            tableau._replace(cells=cells, basic=basic, nonbasic=nonbasic),
+            np.empty(columns, object),
+        )
+        here.read_point(False, point)
+        if total := point.sum():
+            positive = sum(1 << one for one, level in zip(basic.tolist(), cells[:, -1]) if level)
+            vertices[tuple(point / total)] = positive % (1 << columns), positive >> columns
+        for column in range(columns):
+            row = here.leaving_row(column, arithmetic)
+            basis = frozenset(basic.tolist()) ^ {int(basic[row]), int(nonbasic[column])}
+            if basis not in seen:
+                seen.add(basis)
+                there = here._replace(
+                    cells=cells.copy(), basic=basic.copy(), nonbasic=nonbasic.copy()
+                )
+                there.pivot(row, column)
+                waiting.append((there.cells, there.basic, there.nonbasic))
+    return vertices
