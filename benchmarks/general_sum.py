@@ -53,9 +53,15 @@ def compare(states, seeds):
 if __name__ == "__main__":
     for method in ("hybrid", "homotopy"):  # to compile and import
         solvers.solve(both_forms(3, 0)[0], method=method)
-    print_header("States", "Games", "Mean time", "Slowest")
-    times = [our_seconds(both_forms(500, seed)[0]) for seed in range(5)]
-    print_row(500, len(times), duration(np.mean(times)), duration(max(times)))
+    solvers.solve(games.random_game(25, (4, 4)))
+    print_header("500 states, 5 games", "Median time", "Slowest")
+    families = {
+        "sgamesolver's": lambda seed: both_forms(500, seed)[0],
+        "3 successors": lambda seed: games.random_game(500, (4, 4), discount=0.95, seed=seed),
+    }
+    for name, build in families.items():
+        times = [our_seconds(build(seed)) for seed in range(5)]
+        print_row(name, duration(np.median(times)), duration(max(times)))
     print_header("States", "Games", "solve", "sgamesolver", "Ratio", "Least ratio")
-    for states, seeds in ((20, 10), (50, 3), (100, 2)):
+    for states, seeds in ((20, 10), (50, 3), (100, 1)):
         compare(states, seeds)

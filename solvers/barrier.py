@@ -24,7 +24,8 @@ from games.storage import Floats, owners
 # The least slope of a probability or a slack. It keeps each state's block invertible where ties
 # leave a continuum of solutions, or where only the values make a player indifferent.
 _LEAST_SLOPE = 1e-9
-_ALWAYS_DENSE = 150  # states
+_ALWAYS_DENSE = 60  # states
+_DENSE_SYSTEM = 1200  # unknown values, up to which sparse factors seldom pay
 
 
 class Linearised(NamedTuple):
@@ -179,6 +180,8 @@ class Barrier:
         summed = sparse.csr_array((weights.ravel(), joints, starts)) @ self._moves
         own = np.add.reduceat(weights.ravel(), starts[:-1])
         right = sides.transpose(1, 0, 2).reshape(-1, 2)
+        if not isinstance(summed, np.ndarray) and len(right) <= _DENSE_SYSTEM:
+            summed = summed.toarray()
         if isinstance(summed, np.ndarray):
             summed[np.arange(len(own)), np.arange(len(own)) % n_states] -= own
             system = summed.reshape(n_players, n_players, n_states, n_states).transpose(0, 2, 1, 3)

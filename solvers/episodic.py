@@ -8,7 +8,7 @@ import numpy as np
 from games.backward import Backward
 from games.storage import Booleans, Floats, Integers, owners, read_only
 from solvers.chain import solve_chain
-from solvers.errors import UnboundedError
+from solvers.errors import SolverError, UnboundedError
 from solvers.greedy import Greedy, chain_of
 from solvers.model import Model
 from solvers.run import Plan, Run
@@ -59,6 +59,8 @@ def solve_episodic(model: Model, states: Sequence[Hashable], run: Run, sweeps: i
                 break
         looping = _endless(chain.matrix()) & (rows != stop)
         if looping.any():
+            if chain.reward[looping].max() <= 0:
+                raise SolverError("play lasts so long that rounding decides between its policies")
             raise UnboundedError(
                 f"from state {states[int(looping.argmax())]!r} play can go on gaining for ever, "
                 "so its total reward is unbounded; use a discount below 1"

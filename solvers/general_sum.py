@@ -14,6 +14,7 @@ from solvers.errors import UnboundedError
 from solvers.mdp import solve_mdp
 from solvers.model import fold, joint_model
 from solvers.run import Plan, Run, gap_bound
+from solvers.settling import Settling
 from solvers.stage.lemke_howson import ANY_LABEL, solve_nash, transpose
 from solvers.stage.pivoting import Workspace, workspace
 from solvers.values import profile_values
@@ -29,8 +30,9 @@ def solve_general_sum(game: Game, run: Run, method: str = HYBRID) -> Plan:
         for player in range(game.n_players):
             require_an_end(joint_model(game, player), game.states)
     search = _Search(game, run)
-    cheap = search.iterate_stages() if method == HYBRID and game.n_players == 2 else ()
-    for strategies in itertools.chain(cheap, search.follow_paths()):
+    cheap = method == HYBRID and game.n_players == 2
+    proposals = search.iterate_stages() if cheap else (), search.follow_paths(warm=cheap)
+    for strategies in itertools.chain(*proposals):
         if strategies is not None and search.judge(strategies):
             return search.latest
         run.tick()
@@ -43,7 +45,7 @@ class _Search:
     def __init__(self, game: Game, run: Run) -> None:
         self.game, self.run = game, run
         sizes = np.diff(game.space.layout.choice_start).ravel()
-        self._uniform, self._recent = np.repeat(1 / sizes, sizes), list[Floats]()
+        self._uniform = np.repeat(1 / sizes, sizes)
         self.latest = Plan(np.zeros((game.n_players, game.n_states)), self._uniform, np.inf)
         self._stage_payoffs = game.expected_rewards.copy()
 
@@ -92,28 +94,32 @@ class _Search:
         while idle < patience:
             strategies = np.empty(len(layout.choice_action))
             _solve_stages(layout, self._stage_payoffs, room, strategies)
-            self._recent = [*self._recent[-3:], strategies]
             yield strategies
             least, idle = (self.latest.gap, 0) if self.latest.gap < least / 2 else (least, idle + 1)
 
-    def follow_paths(self) -> Iterator[Floats | None]:
+    def follow_paths(self, warm: bool) -> Iterator[Floats | None]:
+        """Ever longer and more careful tries. `warm` ones start where a local search came to rest."""
         from solvers.barrier import Barrier  # which brings in scipy's sparse solvers
         from solvers.homotopy import finish, follow
 
-        barrier, rng = Barrier(self.game), np.random.default_rng(0)
-        if self._recent:
-            yield finish(
-                barrier, barrier.point_of(self.latest.strategies, self.latest.values), self._uniform
-            )
+        game, barrier, rng = self.game, Barrier(self.game), np.random.default_rng(0)
+        settling = Settling(game, self.latest.values, self.latest.strategies) if warm else None
         for path in range(_PATHS):
-            # Near the iterations, only the states in which they cycled have far to go. The noise
-            # breaks ties, at which paths would cross.
-            noise = self._uniform * rng.uniform(0.5, 1.5, len(self._uniform))
-            prior = (
-                noise + 30 * np.mean(self._recent, axis=0) if self._recent and path < 2 else noise
-            )
+            # The noise breaks ties, at which paths would cross.
+            prior = self._uniform * rng.uniform(0.5, 1.5, len(self._uniform))
+            steps = (1000 + 30 * barrier.n_choices) * (1 + path)
+            if settling is not None and path % 4 < 3:
+                for _ in range(game.n_states * (1 + path)):
+                    if settling.run(damping=0.2)[1] <= 3 + game.n_states / 100:
+                        break
+                    yield None
+                rest, _ = settling.run(damping=0.05)
+                values = profile_values(game, (rest + 1e-9 * self._uniform) / (1 + 1e-9))
+                yield finish(barrier, barrier.point_of(rest, values), self._uniform)
+                prior, steps = prior + 300 * rest, 150 * (1 + path)
             prior /= np.bincount(barrier.owner, prior)[barrier.owner]
-            yield from follow(barrier, prior, profile_values(self.game, prior), care=1 + path / 2)
+            found = follow(barrier, prior, profile_values(game, prior), care=1 + path / 4)
+            yield from itertools.islice(found, steps)
 
 
 @kernel

@@ -35,16 +35,14 @@ def follow(barrier: Barrier, prior: Floats, values: Floats, care: float) -> Iter
     """Yield once a step: strategies that may be an equilibrium, or else None.
 
     `values` are those of the prior. More `care` takes shorter steps. The path is given up if it is
-    lost, which a longer step can cause by landing on another branch.
+    lost, which a longer step can cause by landing on another branch. That branch may be a loop.
     """
     point = np.append(barrier.point(prior, np.ones_like(prior), np.ones(values.size), values), 0.0)
     onward = np.zeros_like(point)
     onward[-1] = 1
     found = _correct(barrier, prior, point, onward, np.inf)
     length, next_finish = 0.1 / care, _FIRST_FINISH
-    for _ in range(int(care * (500 + 10 * barrier.n_choices))):
-        if found is None:
-            return
+    while found is not None:
         point, tangent, _ = found
         if point[-1] > next_finish:
             next_finish = point[-1] + 2 / _STRETCH

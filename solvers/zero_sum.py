@@ -17,7 +17,7 @@ from games.storage import Floats, Layout
 from solvers.chain import solve_chain
 from solvers.compilation import block, kernel
 from solvers.episodic import require_an_end
-from solvers.errors import UnboundedError, require_finite
+from solvers.errors import SolverError, UnboundedError, require_finite
 from solvers.mdp import solve_mdp
 from solvers.model import NOBODY, Model, fold, joint_model
 from solvers.run import Plan, Run, gap_bound
@@ -138,6 +138,8 @@ def _solve_undiscounted(stages: Stages, sweeps: Iterator[Sweep], run: Run) -> Pl
                 lower, upper = stages.bounds(current.strategies)
             except UnboundedError as error:
                 reason = f"against the last strategies, {error}"
+            except SolverError:
+                pass  # these strategies nearly stall, and later ones may not
             else:
                 gap = max(float((upper - lower).max()), 0.0)
                 run.offer(

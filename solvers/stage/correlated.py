@@ -54,7 +54,17 @@ def correlated(
         aims = [scaled(table[validation.player_number(objective, len(table))]).reshape(1, -1)]
 
     temptations = [list(_temptations(scaled(own), p, coarse)) for p, own in enumerate(table)]
-    found = [(aim, _best_distribution(aim, temptations, solver)) for aim in aims]
+    try:
+        return _best_equilibrium(table, aims, temptations, solver, leeway=0)
+    except SolverError:
+        # Near ties can leave a sliver too thin for the solver; part of the tolerance widens it.
+        return _best_equilibrium(table, aims, temptations, solver, ACCEPTED / 2 / max(table.shape))
+
+
+def _best_equilibrium(
+    table: Floats, aims: list[Floats], temptations: list[list[Any]], solver: Any, leeway: float
+) -> CorrelatedSolution:
+    found = [(aim, _best_distribution(aim, temptations, solver, leeway)) for aim in aims]
     distribution = max(found, key=lambda pair: (pair[0] @ pair[1]).min())[1]
     regret = 0.0
     for own, groups in zip(table, temptations):
@@ -84,7 +94,9 @@ def _temptations(payoffs: Floats, player: int, coarse: bool) -> Iterator[Any]:
         )
 
 
-def _best_distribution(aims: Floats, temptations: list[list[Any]], solver: Any) -> Floats:
+def _best_distribution(
+    aims: Floats, temptations: list[list[Any]], solver: Any, leeway: float
+) -> Floats:
     """Maximise the least of `aims @ distribution`."""
     program = Program(solver)
     distribution, least = program.distribution(aims.shape[1]), program.variable()
@@ -93,7 +105,7 @@ def _best_distribution(aims: Floats, temptations: list[list[Any]], solver: Any) 
         for first, last in itertools.pairwise(gains.indptr):
             if gains.data[first:last].max() > 0:
                 joints = (distribution[joint] for joint in gains.indices[first:last])
-                program.require(program.dot(gains.data[first:last], joints) <= 0)
+                program.require(program.dot(gains.data[first:last], joints) <= leeway)
     if not program.maximise(least):
         raise SolverError("the solver found no correlated equilibrium, though there always is one")
     return probabilities(distribution)

@@ -4,6 +4,8 @@ The column player's payoffs are held transposed, `[column, row]`, so that each p
 come first and the two sides share their code.
 """
 
+import numpy as np
+
 from games.storage import Floats
 from solvers.compilation import gateway, inlined, kernel, objmode
 from solvers.errors import SolverError
@@ -25,11 +27,15 @@ from solvers.stage.pivoting import (
     exact_pivot_limit,
     exact_tableau,
     float_arithmetic,
+    reach_marked_basis,
 )
 from solvers.stage.pure import best_pure_equilibrium
 
 ANY_LABEL = -1
 FLOAT_ROUNDS = 12
+
+Four = tuple[float, float, float, float]
+_NOT_FOUND = (np.nan, np.nan, np.nan, np.nan)
 
 
 @inlined
@@ -50,13 +56,7 @@ def solve_nash(
     column_strategy: Floats,
 ) -> tuple[float, float, float]:
     """Write an equilibrium, and return both values and the regret. Payoffs are finite."""
-    rows, columns = row_payoffs.shape
-    first, second = room.tableau(0, rows, columns), room.tableau(1, columns, rows)
-    row_low, row_high = extremes(row_payoffs)
-    column_low, column_high = extremes(column_payoffs)
-    scale(row_payoffs, row_low, row_high, first.payoffs)
-    scale(column_payoffs, column_low, column_high, second.payoffs)
-
+    first, second, ranges = _scaled_tableaux(row_payoffs, column_payoffs, room)
     if label == ANY_LABEL:
         row, column = best_pure_equilibrium(
             row_payoffs,
@@ -68,16 +68,70 @@ def solve_nash(
         )
         if row != NONE:
             return row_payoffs[row, column], column_payoffs[column, row], 0.0
+    return _unscaled(_search(first, second, label, row_strategy, column_strategy), ranges)
 
-    row_share, column_share, row_regret, column_regret = _search(
-        first, second, label, row_strategy, column_strategy
-    )
+
+@kernel
+def solve_nash_on_support(
+    row_payoffs: Floats,
+    column_payoffs: Floats,
+    room: Workspace,
+    row_strategy: Floats,
+    column_strategy: Floats,
+) -> tuple[float, float, float]:
+    """Like `solve_nash`, on the actions that the strategies now play. NaN if that is not possible."""
+    first, second, ranges = _scaled_tableaux(row_payoffs, column_payoffs, room)
+    found = _certified(first, second, row_strategy, column_strategy)
+    if np.isnan(found[0]):
+        for tableau, own, other in (
+            (first, row_strategy, column_strategy),
+            (second, column_strategy, row_strategy),
+        ):
+            for action in range(len(other)):
+                tableau.marks[action] = other[action] > 0
+            for action in range(len(own)):
+                tableau.marks[len(other) + action] = own[action] == 0
+            reach_marked_basis(tableau, float_arithmetic(0))
+        first.read_point(False, column_strategy)
+        second.read_point(False, row_strategy)
+        found = _certified(first, second, row_strategy, column_strategy)
+    return _NOT_FOUND[:3] if np.isnan(found[0]) else _unscaled(found, ranges)
+
+
+@inlined
+def _scaled_tableaux(
+    row_payoffs: Floats, column_payoffs: Floats, room: Workspace
+) -> tuple[Tableau, Tableau, Four]:
+    rows, columns = row_payoffs.shape
+    first, second = room.tableau(0, rows, columns), room.tableau(1, columns, rows)
+    ranges = extremes(row_payoffs) + extremes(column_payoffs)
+    scale(row_payoffs, ranges[0], ranges[1], first.payoffs)
+    scale(column_payoffs, ranges[2], ranges[3], second.payoffs)
+    return first, second, ranges
+
+
+@inlined
+def _certified(
+    first: Tableau, second: Tableau, row_strategy: Floats, column_strategy: Floats
+) -> Four:
+    """Normalise both strategies. Return both scaled values and regrets, or NaN if they fail."""
+    if normalise(row_strategy) and normalise(column_strategy):
+        _, row_value, row_best = replies(first.payoffs, row_strategy, column_strategy)
+        _, column_value, column_best = replies(second.payoffs, column_strategy, row_strategy)
+        if row_best - row_value <= ACCEPTED and column_best - column_value <= ACCEPTED:
+            return row_value, column_value, row_best - row_value, column_best - column_value
+    return _NOT_FOUND
+
+
+@inlined
+def _unscaled(found: Four, ranges: Four) -> tuple[float, float, float]:
+    row_low, row_high, column_low, column_high = ranges
     return (
-        unscale(row_share, row_low, row_high),
-        unscale(column_share, column_low, column_high),
+        unscale(found[0], row_low, row_high),
+        unscale(found[1], column_low, column_high),
         max(
-            unscale_regret(row_regret, row_low, row_high),
-            unscale_regret(column_regret, column_low, column_high),
+            unscale_regret(found[2], row_low, row_high),
+            unscale_regret(found[3], column_low, column_high),
         ),
     )
 
@@ -85,7 +139,7 @@ def solve_nash(
 @kernel
 def _search(
     first: Tableau, second: Tableau, label: int, row_strategy: Floats, column_strategy: Floats
-) -> tuple[float, float, float, float]:
+) -> Four:
     """Both scaled values and regrets of the first path that ends in a certified equilibrium."""
     rows, columns = first.payoffs.shape
     n_labels = rows + columns if label == ANY_LABEL else 1
@@ -105,13 +159,9 @@ def _search(
         for nudged in (False, True):
             first.read_point(nudged, column_strategy)
             second.read_point(nudged, row_strategy)
-            if normalise(row_strategy) and normalise(column_strategy):
-                _, row_value, row_best = replies(first.payoffs, row_strategy, column_strategy)
-                _, column_value, column_best = replies(
-                    second.payoffs, column_strategy, row_strategy
-                )
-                if row_best - row_value <= ACCEPTED and column_best - column_value <= ACCEPTED:
-                    return row_value, column_value, row_best - row_value, column_best - column_value
+            found = _certified(first, second, row_strategy, column_strategy)
+            if not np.isnan(found[0]):
+                return found
     raise SolverError("no certified Nash equilibrium was found within the pivot limit")
 
 

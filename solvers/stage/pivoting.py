@@ -73,8 +73,12 @@ class Tableau(NamedTuple):
             return NONE
         leaving, unsafe = self.basic[row], self.cells[row, column] > arithmetic.unsafe_pivot
         self.pivot(row, column)
-        if unsafe:
-            _recompute(self, arithmetic)
+        if unsafe:  # reaching the same vertex afresh sheds the error gathered so far
+            for variable in self.basic:
+                self.marks[variable] = True
+            for variable in self.nonbasic:
+                self.marks[variable] = False
+            reach_marked_basis(self, arithmetic)
         return leaving
 
     def column_of(self, variable: int) -> int:
@@ -142,13 +146,9 @@ _eliminate_wide = vectorised(_eliminate)
 
 
 @kernel
-def _recompute(tableau: Tableau, arithmetic: Arithmetic) -> None:
-    """Reach the same vertex afresh by the largest pivots, which sheds the error gathered so far."""
+def reach_marked_basis(tableau: Tableau, arithmetic: Arithmetic) -> None:
+    """From the origin, make the marked variables basic, by the largest pivots."""
     wanted = tableau.marks
-    for variable in tableau.basic:
-        wanted[variable] = True
-    for variable in tableau.nonbasic:
-        wanted[variable] = False
     tableau.load(arithmetic)
     while True:
         largest, best_row, best_column = 0.0, NONE, NONE

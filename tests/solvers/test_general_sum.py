@@ -90,7 +90,7 @@ def test_three_player_matching_pennies_has_only_its_mixed_equilibrium():
 
 
 def test_the_homotopy_agrees_with_the_zero_sum_solver_on_a_large_sparse_game():
-    game = games.random_game(160, (2, 2), zero_sum=True, discount=0.5)
+    game = games.random_game(610, (2, 1), zero_sum=True, discount=0.5)
     assert solvers.solve(game, method="homotopy").values == pytest.approx(
         solvers.solve(game).values, abs=1e-8
     )
@@ -102,3 +102,10 @@ def test_each_players_unit_of_reward_is_its_own(seed):
     units = np.array([1e-12, 1e12, 1][: len(rewards)]).reshape(-1, *[1] * (rewards.ndim - 1))
     solution = solvers.solve(games.Game.from_arrays(rewards * units, transitions, discount=0.9))
     assert largest_gain(rewards, transitions, 0.9, list(map(np.asarray, solution.policies))) < 1e-6
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_hundred_strongly_coupled_states(seed):
+    game = games.random_game(100, (4, 4), discount=0.95, seed=seed)
+    solution = solvers.solve(game, max_iterations=1500)
+    assert solvers.nash_conv(game, solution.policies) < 1e-7
