@@ -26,7 +26,9 @@ def tabulate_game(
             f"player and no empty axis, not {table.shape}"
         )
     n_players, n_states, *n_actions = table.shape
-    if actions is not None and len(actions) != n_players:
+    if actions is not None and (
+        len(actions) != n_players or any(isinstance(own, str) for own in actions)
+    ):
         raise ValueError(f"actions must hold a list for each of the {n_players} players")
     action_labels = tuple(
         validation.labels(f"actions[{player}]", None if actions is None else actions[player], size)

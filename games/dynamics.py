@@ -56,6 +56,9 @@ class Dynamics:
         equal have the same law. Rewards, and so values, are the costs negated.
         """
         discount = validation.fraction("discount", discount)
+        validation.functions(actions=actions, cost=cost, evolve=evolve, shared_law=shared_law or id)
+        if not (callable(disturbances) or isinstance(disturbances, Iterable)):
+            raise ValueError(f"disturbances must be a list or a function, not {disturbances!r}")
         common = None if callable(disturbances) else tuple(disturbances)
         listed: dict[Hashable, tuple[Hashable, ...]] = {}
 
@@ -69,13 +72,12 @@ class Dynamics:
         def outcomes(state: Any, joint_action: tuple[Any, ...]) -> list[tuple[float, Any, Any]]:
             chance, (action,) = 1 / len(listed[state]), joint_action
             return [
-                (chance, evolve(state, action, w), 0 - cost(state, action, w))
-                for w in listed[state]
+                (chance, evolve(state, action, w), cost(state, action, w)) for w in listed[state]
             ]
 
         chances = rules.start_chances(start)
         space, table = rules.Tabulation(legal, outcomes, max_states, max_outcomes).walk(chances)
-        table = validation.checked_outcomes(space, table)
+        table = validation.checked_outcomes(space, table._replace(rewards=0 - table.rewards))
         arrays = table.start, table.next_state, table.rewards, validation.initial(space, chances)
         for array in (*space.layout, *arrays):
             read_only(array)

@@ -1,7 +1,7 @@
 """The one model: a stochastic game. An MDP has one player, and a matrix game has one state."""
 
 from collections.abc import Hashable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from functools import cached_property
 from typing import Any
 
@@ -42,6 +42,10 @@ class Game:
             read_only(array)
         if self.shared_laws is not None:
             self._check_shared_laws(self.shared_laws)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A copy is built anew, so that it is locked as well."""
+        return type(self), tuple(getattr(self, field.name) for field in fields(self))
 
     @classmethod
     def from_rules(
@@ -199,6 +203,13 @@ class Game:
         """`[player, joint action]`, in the order of the flat storage."""
         start, probability, _, rewards = self.outcomes
         expected = np.array([np.add.reduceat(probability * paid, start[:-1]) for paid in rewards.T])
+        if (
+            self.discount == 1
+        ):  # where a fair bet, off by its rounding, would be a way to gain for ever
+            stakes = np.array(
+                [np.add.reduceat(probability * np.abs(paid), start[:-1]) for paid in rewards.T]
+            )
+            expected[np.abs(expected) <= 4 * np.finfo(float).eps * stakes] = 0
         return read_only(expected)
 
     @cached_property
@@ -223,6 +234,11 @@ class Game:
             f"Game({self.name!r}, players={self.n_players}, states={self.n_states}, "
             f"actions={tuple(map(len, self.actions))}, discount={self.discount})"
         )
+
+
+def require_game(game: Any) -> None:
+    if not isinstance(game, Game):
+        raise ValueError(f"game must be a Game, such as games.soccer(), not {game!r}")
 
 
 def mdp(

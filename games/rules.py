@@ -35,6 +35,7 @@ class Tabulation:
     def __init__(
         self, actions: ActionRule, outcomes: OutcomeRule, max_states: int, max_outcomes: int
     ) -> None:
+        validation.functions(actions=actions, outcomes=outcomes)
         self._actions_rule, self._outcomes_rule = actions, outcomes
         self._max_states = validation.whole_number("max_states", max_states, least=1)
         self._max_outcomes = validation.whole_number("max_outcomes", max_outcomes, least=1)

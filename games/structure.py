@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from games.backward import Backward, transition_matrix
-from games.game import Game
+from games.game import Game, require_game
 from games.policy import strategies_of
 from games.storage import owners
 
@@ -39,6 +39,7 @@ def transition_graph(game: Game, policies: Any = None) -> Any:
 
     If episodes end, one more node stands for that, with edges to the start states.
     """
+    require_game(game)
     import networkx as nx
 
     graph = nx.DiGraph()
@@ -83,6 +84,7 @@ def recurrent_classes(game: Game, policies: Any) -> list[set[Hashable]]:
 
 def coverage(game: Game) -> Coverage:
     """Whether every state is visited infinitely often under every policy, as SFPL's theorem assumes."""
+    require_game(game)
     import networkx as nx
     from scipy import sparse
 

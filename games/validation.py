@@ -42,6 +42,12 @@ def player_number(player: Any, n_players: int) -> int:
     return int(player)
 
 
+def functions(**given: Any) -> None:
+    for name, value in given.items():
+        if not callable(value):
+            raise ValueError(f"{name} must be a function, not {value!r}")
+
+
 def numbers(name: str, values: Any) -> Floats:
     """`values` as a contiguous array of floats, which may share their memory."""
     try:
@@ -64,6 +70,8 @@ def labels(name: str, given: Iterable[Hashable] | None, size: int) -> Sequence[H
     """`size` distinct labels: those given, or else the numbers from 0."""
     if given is None:
         return range(size)
+    if not isinstance(given, Iterable):
+        raise ValueError(f"{name} must list {size} labels, not be {given!r}")
     found = tuple(given.tolist() if isinstance(given, np.ndarray) else given)
     if len(found) != size:
         raise ValueError(f"{name} has {len(found)} labels, but the arrays call for {size}")

@@ -54,7 +54,7 @@ def temporal_difference(
     def build(seat: Seat) -> Agent:
         own_rule = rule if hasattr(rule, "solve") else rule(seat)
         if not is_ours(type(own_rule)):
-            own_rule = Checked(own_rule, seat.player)
+            own_rule = Checked.for_seat(own_rule, seat)
         own_table = new_table(seat, own_rule, table, initial_values)
         settings = options.copy()
         if step_size is None:

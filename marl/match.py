@@ -3,12 +3,13 @@
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from typing import Any, TypeAlias
 
 import numpy as np
 
 from games import validation
-from games.game import Game
+from games.game import Game, require_game
 from games.policy import Policy
 from games.storage import END, Floats
 from marl.agent import Agent, Seat, seats
@@ -39,8 +40,11 @@ class Match:
         seed: int = 0,
         episode_length: int | None = None,
     ) -> None:
-        if not isinstance(game, Game):
-            raise ValueError(f"game must be a Game, such as games.soccer(), not {game!r}")
+        require_game(game)
+        if hasattr(players, "act") and not isinstance(players, type):
+            raise ValueError(
+                "players is an agent; pass its policy, or `lambda seat: agent` to reuse it"
+            )
         entrants: list[Any] = (
             list(players) if isinstance(players, list | tuple) else [players] * game.n_players
         )
@@ -57,20 +61,16 @@ class Match:
 
         self._counters = np.array([END, 0, 0, 0], np.int64)
         self._totals = np.zeros(game.n_players)
-        lineup = line_up(
-            self.agents if self.is_compiled else list(map(Stepper, self.agents, places))
-        )
-        (chance,) = spawn_streams(int(seed), 1)
-        self._arguments = (
-            world_of(game),
-            lineup,
-            chance,
-            self._counters,
-            self._totals,
-            episode_length or 0,
-        )
-        self._play = fastest(play, *self._arguments, 0)
-        self._slice = 1
+        (self._chance,) = spawn_streams(int(seed), 1)
+        self._episode_length, self._slice = episode_length or 0, 1
+        self._play = self._bound_loop()
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "_play"}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        self._play = self._bound_loop()
 
     def run(self, steps: int, *, progress: Callable[[int], Any] | None = None) -> "Match":
         """Play this many more steps. `progress` is called now and then with the steps just played.
@@ -81,7 +81,7 @@ class Match:
         with deferred_interrupt() as interrupted, self._labelled_errors():
             while left and not interrupted:
                 size, started = min(left, self._slice), time.perf_counter()
-                self._play(*self._arguments, size)
+                self._play(size)
                 fitting = size * _SLICE_SECONDS / (time.perf_counter() - started + 1e-6)
                 self._slice = max(1, min(int(fitting), 4 * size, 1 << 18))
                 left -= size
@@ -118,6 +118,16 @@ class Match:
 
     def __repr__(self) -> str:
         return f"Match({self.game.name!r}, steps={self.steps:_}, episodes={self.episodes:_})"
+
+    def _bound_loop(self) -> Callable[[int], None]:
+        agents: Sequence[Agent] = self.agents
+        if not self.is_compiled:
+            agents = [
+                Stepper(agent, player, self.game.space) for player, agent in enumerate(agents)
+            ]
+        progress = self._counters, self._totals, self._episode_length
+        arguments = world_of(self.game), line_up(agents), self._chance, *progress
+        return partial(fastest(play, *arguments, 0), *arguments)
 
     def _ask(self, method: str) -> list[Any]:
         with self._labelled_errors():

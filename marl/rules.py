@@ -5,6 +5,7 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 
 from games.storage import Floats, Integers
+from games.validation import SUM_TOLERANCE
 from marl.agent import Seat
 from marl.faults import BAD_STRATEGY, BAD_VALUE, fail
 from solvers.compilation import block, compiled
@@ -103,17 +104,30 @@ class Checked(NamedTuple):
 
     rule: Any
     player: int
+    scratch: Floats  # for a copy of the table, which the rule may then write to
+
+    @classmethod
+    def for_seat(cls, rule: Any, seat: Seat) -> "Checked":
+        if not hasattr(rule, "solve"):
+            raise ValueError(f"a stage rule needs a solve(stage) method, which {rule!r} lacks")
+        return cls(
+            rule, seat.player, np.empty(seat.n_players * np.diff(seat.layout.joint_start).max())
+        )
 
     def solve(self, stage: Stage) -> None:
         for action in range(len(stage.strategy)):
             stage.strategy[action] = 0.0
         for player in range(len(stage.values)):
             stage.values[player] = np.nan
-        self.rule.solve(stage)
+        cells = block(stage.table, 0, (stage.table.size,))
+        for cell in range(len(cells)):
+            self.scratch[cell] = cells[cell]
+        copy = block(self.scratch, 0, stage.table.shape)
+        self.rule.solve(Stage(stage.state, copy, stage.strategy, stage.values))
         total = 0.0
         for probability in stage.strategy:
             total += probability if probability >= 0 else np.inf
-        if not abs(total - 1) <= 1e-9:
+        if not abs(total - 1) <= SUM_TOLERANCE:
             fail(BAD_STRATEGY, self.player, stage.state, total)
         for value in stage.values:
             if not np.isfinite(value):

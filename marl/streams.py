@@ -23,8 +23,17 @@ class Stream(NamedTuple):
         """A whole number from 0 to `size - 1`."""
         return int(self.random() * size)
 
-    def choose(self, weights: Floats, exploration: float = 0.0, total: float = 1.0) -> int:
-        """An index drawn by weights that sum to `total`, or uniformly with chance `exploration`."""
+    def choose(self, weights: Floats) -> int:
+        """An index, drawn in proportion to `weights`."""
+        total = 0.0
+        for weight in weights:
+            total += weight if weight >= 0 else np.nan
+        if not 0 < total < np.inf:
+            raise ValueError("weights must be finite and at least 0, and not all 0")
+        return self.explore(weights, 0.0, total)
+
+    def explore(self, weights: Floats, exploration: float = 0.0, total: float = 1.0) -> int:
+        """Like `choose`, for weights known to sum to `total`, but uniform with chance `exploration`."""
         size = len(weights)
         left, floor, scale, chosen = self.random(), exploration / size, (1 - exploration) / total, 0
         for index in range(size - 1):  # counting rather than breaking spares a mispredicted branch

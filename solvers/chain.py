@@ -21,7 +21,7 @@ def solve_chain(chain: Model, values: Floats, *, residual: float = 0.0) -> None:
     Sweeps are fast unless the chain mixes slowly, and just then its factors stay sparse.
     """
     if not sweep_chain(chain, values, residual, MAX_ROUNDS):
-        _factor(chain, values)
+        factor_chain(chain, values)
 
 
 def shift_chain(chain: Model, values: Floats, residual: float) -> bool:
@@ -89,7 +89,8 @@ def _sweep(chain: Model, start: Floats, values: Floats, moves: Floats) -> tuple[
     return change, size
 
 
-def _factor(chain: Model, values: Floats) -> None:
+def factor_chain(chain: Model, values: Floats) -> None:
+    """Solve directly. Unlike sweeps, this keeps small values accurate beside huge ones."""
     from scipy import sparse
     from scipy.sparse import linalg
 

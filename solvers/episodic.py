@@ -7,11 +7,11 @@ import numpy as np
 
 from games.backward import Backward
 from games.storage import Booleans, Floats, Integers, owners, read_only
-from solvers.chain import solve_chain
+from solvers.chain import factor_chain, solve_chain
 from solvers.errors import SolverError, UnboundedError
 from solvers.greedy import Greedy, chain_of
 from solvers.model import Model
-from solvers.run import Plan, Run
+from solvers.run import Plan, Run, ordinary_size
 
 # An action replaces another only if it is better by this share of the values. Were rounding
 # allowed to decide, a tie could close a loop that never reaches the end.
@@ -43,19 +43,21 @@ def solve_episodic(model: Model, states: Sequence[Hashable], run: Run, sweeps: i
     stop, stopping, resting = len(model.reward), _with_stop(model), _resting_rows(model)
     start = np.where(resting >= 0, stop, _rows_toward_the_end(model, resting >= 0, states))
     greedy = Greedy(stopping, start)
-    rows, chain = greedy.rows, greedy.chain
+    rows, chain, ordinary = greedy.rows, greedy.chain, ordinary_size(model.reward)
     while True:
-        evaluated, values = rows.copy(), greedy.values.copy()
-        solve_chain(chain, values)
+        evaluated, (values, margins) = (
+            rows.copy(),
+            _values_and_margins(chain, greedy.values, ordinary),
+        )
         greedy.move_to(values)
-        size, strategy = np.abs(values).max(), model.strategy(np.where(rows == stop, resting, rows))
-        greedy.sweep(_MARGIN * size)
+        strategy = model.strategy(np.where(rows == stop, resting, rows))
+        greedy.sweep(margins)
         if np.array_equal(rows, evaluated):
             break
         run.offer(Plan(values, strategy, np.inf))
         run.tick()
         for _ in range(sweeps - 1):
-            if greedy.sweep(_MARGIN * size)[0] <= _MARGIN * size:
+            if greedy.sweep(margins)[0] <= margins.max():
                 break
         looping = _endless(chain.matrix()) & (rows != stop)
         if looping.any():
@@ -68,12 +70,24 @@ def solve_episodic(model: Model, states: Sequence[Hashable], run: Run, sweeps: i
 
     steps = model.zero_values()
     solve_chain(chain.paying(np.ones(len(rows))), steps)
-    gain = greedy.sweep()[0] + np.finfo(float).eps * size
+    gain = greedy.sweep()[0] + np.finfo(float).eps * np.abs(values).max()
     plan = Plan(values, strategy, float(gain * steps.max()))
     run.offer(plan)
     if run.tolerance is not None and plan.gap > run.tolerance:
         raise run.failure("the tolerance is finer than rounding allows")
     return plan
+
+
+def _values_and_margins(chain: Model, guess: Floats, ordinary: float) -> tuple[Floats, Floats]:
+    """A chain's values, and by state how much of a gain could be rounding."""
+    values, sizes = guess.copy(), chain.zero_values()
+    if np.abs(chain.reward).max() <= 1e4 * ordinary:
+        solve_chain(chain, values)
+        sizes += np.abs(values).max()
+    else:  # a huge penalty must not drown the gains of states that never incur it
+        factor_chain(chain, values)
+        factor_chain(chain.paying(np.abs(chain.reward)), sizes)
+    return values, _MARGIN * np.maximum(sizes, ordinary)
 
 
 def require_an_end(model: Model, states: Sequence[Hashable]) -> None:

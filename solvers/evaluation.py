@@ -7,7 +7,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from games import validation
-from games.game import Game
+from games.game import Game, require_game
 from games.policy import Policy, PolicyLike, strategies_of
 from games.storage import Floats
 from solvers.episodic import require_an_end
@@ -50,6 +50,7 @@ def evaluate(game: Game, policies: Any) -> Evaluation:
     >>> evaluate(games.prisoners_dilemma(discount=0.5), [[0, 1], [1, 0]]).start_values
     array([10.,  0.])
     """
+    require_game(game)
     values = profile_values(game, strategies_of(game.profile(policies)))
     starts = game.initial > 0  # elsewhere a value may be infinite
     return Evaluation(values, values[:, starts] @ game.initial[starts])
@@ -61,6 +62,7 @@ def best_response(game: Game, policies: Any, player: int) -> BestResponse:
     `policies` has an entry for each player, of which `player`'s own is ignored. With one opponent,
     that opponent's `Policy` or array alone will do.
     """
+    require_game(game)
     player = validation.player_number(player, game.n_players)
     (model,) = fold(game, strategies_of(game.profile(policies, player)), player, [player])
     plan = solve_mdp(model, game.states)
@@ -78,6 +80,7 @@ def exploitability(game: Game, policy: PolicyLike, player: int | None = None) ->
     >>> round(exploitability(games.matching_pennies(), [0.75, 0.25], player=0), 9)
     0.5
     """
+    require_game(game)
     totals = constant_sum(game)
     if game.n_players > 1 and totals is None:
         raise ValueError(f"exploitability needs a zero-sum game; for {game!r} use nash_conv")
@@ -94,6 +97,7 @@ def exploitability(game: Game, policy: PolicyLike, player: int | None = None) ->
 
 def nash_conv(game: Game, policies: Any) -> float:
     """What the players gain by each best-responding alone, added up, from `game.initial`."""
+    require_game(game)
     policies = game.profile(policies)
     earned = evaluate(game, policies).start_values
     best = [best_response(game, policies, player).start_value for player in range(game.n_players)]

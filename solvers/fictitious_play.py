@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from games import validation
-from games.game import Game
+from games.game import Game, require_game
 from solvers.errors import SolverError
 from solvers.greedy import chain_of
 from solvers.model import joint_model
@@ -45,6 +45,7 @@ def states_as_players(game: Game, *, weights: Any = None) -> IdenticalInterestGa
     A joint action is a deterministic policy. It pays its values averaged with `weights`, which are
     positive in every state and uniform by default. Nothing is tabulated.
     """
+    require_game(game)
     if game.n_players != 1:
         raise ValueError(f"states_as_players needs an MDP, but {game!r} has several players")
     shares = validation.initial(game.space, weights)

@@ -39,7 +39,7 @@ class Greedy:
         self._model, self.ends, self._sweeps = model, model.ends(), 0
         self.values, self.rows = model.zero_values(), model.row_start[:-1].copy()
         self._drift, self._wakes_at = 0.0, np.empty(model.row_start[-1])
-        start = np.zeros_like(model.row_start)
+        self._no_margins, start = model.zero_values(), np.zeros_like(model.row_start)
         _survey(model, self.rows, self._wakes_at, start)
         if rows is not None:
             self.rows[:] = rows
@@ -55,15 +55,22 @@ class Greedy:
         self._drift += max(high, 0) - min(low, 0) if self.ends else high - low
         self.values[:] = values
 
-    def sweep(self, margin: float = 0.0, *, turn: bool = True) -> tuple[float, float, float]:
-        """Back up each state in turn; a row has to win by `margin` to take over.
+    def sweep(
+        self, margins: Floats | None = None, *, turn: bool = True
+    ) -> tuple[float, float, float]:
+        """Back up each state in turn; a row has to win by `margins[state]` to take over.
 
         With `turn` the direction alternates, which spreads values faster but reads memory slower.
         Return the most that a value rose, the most that one fell, and the largest value's size.
         """
         self._sweeps += 1
         state = self._choice, self.values, self._wakes_at, self._drift
-        rise, fall, size = _sweep(self._model, *state, margin, turn and self._sweeps % 2 == 0)
+        rise, fall, size = _sweep(
+            self._model,
+            *state,
+            self._no_margins if margins is None else margins,
+            turn and self._sweeps % 2 == 0,
+        )
         self._drift += rise + fall
         return rise, fall, size
 
@@ -100,7 +107,7 @@ def _sweep(
     values: Floats,
     wakes_at: Floats,
     drift: float,
-    margin: float,
+    margins: Floats,
     backward: bool,
 ) -> tuple[float, float, float]:
     rise = fall = size = 0.0
@@ -116,7 +123,7 @@ def _sweep(
                 # A branch here would stall the loads of the next rows whenever it is mispredicted.
                 winner += (row - winner) & -np.int64(value > best)
                 best = max(best, value)
-        if best > kept + margin:
+        if best > kept + margins[state]:
             choice.take(model, state, winner)
         else:
             best = kept

@@ -43,7 +43,7 @@ def solve_mdp(
             residual = model.discount * (rise + fall)
             gap = gap_bound(residual, size, model.discount)
             run.offer(plan := Plan(greedy.values.copy(), model.strategy(greedy.rows), gap))
-            if run.is_enough(gap, residual, size, size):
+            if run.is_enough(gap, residual, size, 1e-12 * size, model.reward):
                 return plan
             run.tick()
         # Where loose evaluations make no headway they tighten, until this is policy iteration.

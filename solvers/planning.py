@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from games import validation
-from games.game import Game
+from games.game import Game, require_game
 from games.policy import Policy, policies_of
 from games.storage import Floats
 from solvers import general_sum, mdp, zero_sum
@@ -58,8 +58,7 @@ def solve(
     >>> print(solve(game).values[0, game.index(((1, 3), (2, 1), 0))].round(6))
     0.218484
     """
-    if not isinstance(game, Game):
-        raise ValueError(f"game must be a Game, such as games.soccer(), not {game!r}")
+    require_game(game)
     if horizon is not None:
         horizon = validation.whole_number("horizon", horizon, least=1)
     totals = constant_sum(game) if horizon is None else None

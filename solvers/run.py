@@ -5,6 +5,8 @@ import sys
 import time
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from games import validation
 from games.storage import Floats
 from solvers.chain import ROUNDING
@@ -70,25 +72,24 @@ class Run:
     def failure(self, reason: str) -> LimitError:
         return LimitError(f"{reason}; the smallest gap so far is {self.gap:.3g}")
 
-    def is_enough(self, gap: float, residual: float, size: float, largest: float) -> bool:
+    def is_enough(
+        self, gap: float, residual: float, size: float, noise: float, rewards: Floats
+    ) -> bool:
         """Whether a contracting iteration may stop. Raises if it has stalled short of that.
 
-        `size` is that of the payoffs in play, and `largest` that of all. Without a tolerance the aim
-        is what rounding allows. Payoffs of very different sizes can stall the residual short of
-        that, and it is then accepted up to a millionth of `size`.
+        `size` is that of the payoffs in play, and a residual below `noise` may be all rounding.
+        Without a tolerance the aim is what rounding allows. A huge penalty can stall the residual
+        short of that, and the gap is then accepted if it is small beside the ordinary payoffs.
         """
-        self._stalled = self._stalled + 1 if self._least <= residual <= 1e-8 * largest else 0
+        self._stalled = self._stalled + 1 if self._least <= residual <= noise else 0
         self._least = min(self._least, residual)
-        stalled = self._stalled >= _PATIENCE
-        if self.tolerance is None:
-            done = residual <= (1e-6 if stalled else 8 * ROUNDING) * size
-        else:
-            done = gap <= self.tolerance
-        if stalled and not done:
-            raise self.failure(
-                f"the tolerance is finer than rounding allows for payoffs of {largest:.3g}"
-            )
-        return done
+        if residual <= 8 * ROUNDING * size if self.tolerance is None else gap <= self.tolerance:
+            return True
+        if self._stalled < _PATIENCE:
+            return False
+        if self.tolerance is None and gap <= 1e-5 * max(size, ordinary_size(rewards)):
+            return True
+        raise self.failure("the tolerance is finer than rounding allows; pass a larger one")
 
     def _show(self, text: str) -> None:
         if self._status is None:
@@ -102,4 +103,10 @@ class Run:
 def gap_bound(residual: float, size: float, discount: float) -> float:
     """The most that can be gained in all, if `residual` is the most in one step, plus rounding."""
     require_finite(residual + size)
-    return (residual + sys.float_info.epsilon * size) / (1 - discount)
+    return (residual + 2 * sys.float_info.epsilon * size) / (1 - discount)
+
+
+def ordinary_size(rewards: Floats) -> float:
+    """The size of the smaller rewards, which a few huge penalties leave as it is."""
+    sizes = np.abs(rewards[rewards != 0])
+    return float(np.quantile(sizes, 0.1, method="lower")) if len(sizes) else 0.0

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from games import validation
-from games.game import Game
+from games.game import Game, require_game
 from games.policy import Policy, policies_of
 from games.storage import Floats
 from solvers.model import joint_model
@@ -34,6 +34,7 @@ def security(game: Game, player: int, *, tolerance: float | None = None) -> Secu
     >>> security(games.stag_hunt(), 0).policy[0]
     {'hare': 1.0}
     """
+    require_game(game)
     if game.n_players != 2:
         raise ValueError(f"security needs a game of two players, not {game!r}")
     player = validation.player_number(player, 2)

@@ -23,7 +23,8 @@ from solvers.model import NOBODY, Model, fold, joint_model
 from solvers.run import Plan, Run, gap_bound
 from solvers.stage.certificate import replies
 from solvers.stage.pivoting import Workspace, workspace
-from solvers.stage.simplex import solve_minimax
+from solvers.stage.pure import saddle_point
+from solvers.stage.simplex import solve_by_simplex
 
 METHODS = ("newton", "shapley")
 NEWTON, SHAPLEY = METHODS
@@ -78,11 +79,11 @@ class Stages:
     def newton_steps(self) -> Iterator[Sweep]:
         contraction = min(self.game.discount, 1 - 1e-9)
         best = current = self.sweep(self.model.zero_values())
-        reach, idle = _FIRST_REACH, 0
+        reach, looseness, idle = _FIRST_REACH, 0.1, 0
         while True:
             yield current
             enough = contraction * current.residual
-            current = self.sweep(self._look_ahead(current, reach))
+            current = self.sweep(self._look_ahead(current, reach, looseness))
             for _ in range(_REPAIRS):
                 if current.residual > enough:
                     current = self.sweep(current.backed_up)
@@ -90,18 +91,20 @@ class Stages:
                 reach = min(2 * reach, 1e9)
             else:
                 reach = max(min(reach, 1 / (1 - contraction)) / 2, 1.5)
+                # A short step gains little, and a rough evaluation may have been what spoiled it.
+                looseness = max(0.7 * looseness, 0.05 * (1 - contraction))
             idle = 0 if current.residual <= contraction * best.residual else idle + 1
             if idle > _PATIENCE:
                 current, reach, idle = self.sweep(best.backed_up), _FIRST_REACH, 0
             best = best if idle else current
 
-    def _look_ahead(self, current: Sweep, reach: float) -> Floats:
+    def _look_ahead(self, current: Sweep, reach: float, looseness: float) -> Floats:
         """The values after about `reach` more steps of the current strategies."""
         (chain,) = fold(self.game, current.strategies, NOBODY, [self.player])
         change = current.backed_up - current.values
         shortened = chain.paying(change)._replace(discount=chain.discount * (1 - 1 / reach))
         total = change.copy()
-        solve_chain(shortened, total, residual=0.1 * current.residual)
+        solve_chain(shortened, total, residual=looseness * current.residual)
         return current.values + total
 
     def bounds(self, strategies: Floats) -> tuple[Floats, Floats]:
@@ -123,7 +126,7 @@ def solve_zero_sum(game: Game, player: int, run: Run, method: str = NEWTON) -> P
         residual = current.rise + current.fall
         gap = gap_bound(residual, current.size, game.discount)
         run.offer(plan := Plan(current.backed_up, current.strategies, gap))
-        if run.is_enough(gap, residual, current.size, current.largest):
+        if run.is_enough(gap, residual, current.size, 1e-8 * current.largest, stages.model.reward):
             return plan
         run.tick()
 
@@ -169,16 +172,21 @@ def _solve_stages(
             stage[joint] = sign * model.backup(model.row_start[state] + joint, values)
             if not np.isfinite(stage[joint]):
                 return rise, fall, np.inf, largest, regret
+            largest = max(largest, abs(stage[joint]))
         payoffs = block(stage, 0, (n_rows, n_columns))
         rows = block(strategies, layout.choice_start[0, state], (n_rows,))
         columns = block(strategies, layout.choice_start[1, state], (n_columns,))
-        value, own_regret = solve_minimax(payoffs, room, rows, columns)
-        # Both best replies lie within the regret of the stage's value.
-        backed_up[state], regret = sign * value, max(regret, own_regret)
-        rise = max(rise, value + own_regret - sign * values[state])
-        fall = max(fall, sign * values[state] - value + own_regret)
-        for joint in range(n_rows * n_columns):
-            stage[joint] = abs(stage[joint])
-            largest = max(largest, stage[joint])
-        size = max(size, replies(payoffs, rows, columns)[1])
+        floor = value = ceiling = saddle_point(payoffs, rows, columns)
+        size = max(size, abs(value)) if floor == ceiling else size
+        if np.isnan(value):
+            # On the payoffs as they are: the solver's own figures round with their whole range.
+            solve_by_simplex(payoffs, room, rows, columns)
+            _, value, ceiling = replies(payoffs, rows, columns)
+            floor = replies(payoffs.T, columns, rows)[0]
+            for joint in range(n_rows * n_columns):
+                stage[joint] = abs(stage[joint])
+            size = max(size, replies(payoffs, rows, columns)[1])
+        backed_up[state], regret = sign * value, max(regret, ceiling - floor)
+        rise = max(rise, ceiling - sign * values[state])
+        fall = max(fall, sign * values[state] - floor)
     return rise, fall, size, largest, regret

@@ -35,7 +35,7 @@ def couch(
     cells = [(row, column) for row in range(board.rows) for column in range(board.columns)]
     if start not in cells or goal not in cells or start == goal:
         raise ValueError(
-            f"start {start!r} and goal {goal!r} must be two different (row, column) cells "
+            f"start {start!r} and goal {goal!r} must be two different (row, column) tuples "
             f"of the {board.rows} by {board.columns} grid"
         )
 

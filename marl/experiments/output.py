@@ -19,8 +19,8 @@ def claim_folder(folder: Path, settings: Mapping[str, Any]) -> None:
             raise ValueError(
                 f"{folder} holds results of other settings (see {record}); choose another"
             )
-    elif (folder / "results.csv").exists():
-        raise ValueError(f"{folder} already holds a results.csv; choose another folder")
+    elif found := [path.name for path in folder.iterdir() if path.suffix in (".csv", ".png")]:
+        raise ValueError(f"{folder} already holds {min(found)}; choose another folder")
     else:
         record.write_bytes(text.encode())
 

@@ -62,7 +62,7 @@ def plot_pitch(
         raise ValueError(f"plot_pitch draws games.soccer(), not {game!r}")
     player = _whose(game, policy, player)
     states: Any = game.states
-    spot = opponent or states[game.initial.argmax()][1 - player]
+    spot = states[game.initial.argmax()][1 - player] if opponent is None else tuple(opponent)
     holder = player if has_ball else 1 - player
     shown = {s[player]: s for s in states if s[1 - player] == spot and s[2] == holder}
     if not shown:

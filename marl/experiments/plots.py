@@ -1,5 +1,6 @@
 """Curves with their intervals, in colours and markers that do not rely on telling red from green."""
 
+import math
 from itertools import cycle
 from pathlib import Path
 from typing import Any
@@ -28,7 +29,7 @@ def plot_curves(
         ax.fill_between(
             curve[x], mean - margin, mean + margin, color=colour, alpha=0.18, linewidth=0
         )
-        names.append(name)
+        names.append(f"{name} (infinite where not drawn)" if mean.abs().max() == math.inf else name)
     for text in ax.legend(lines, names, fontsize="small").get_texts():
         text.set_parse_math(False)
     ax.set(xlabel=x.replace("_", " "), ylabel=measure.replace("_", " "))

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from games.policy import PolicyLike, as_policy, uniform_policy
 from games.storage import Floats, Integers, Layout
 from marl.agent import Algorithm, Seat, Step
+from marl.checks import check_state
 from marl.streams import Stream
 from solvers.compilation import block, compiled
 
@@ -19,8 +20,9 @@ class FixedPlayer(NamedTuple):
     stream: Stream
 
     def act(self, state: int) -> int:
+        check_state(self.layout, state)
         size = self.layout.size(self.player, state)
-        position = self.stream.choose(block(self.probabilities, self.choice_start[state], (size,)))
+        position = self.stream.explore(block(self.probabilities, self.choice_start[state], (size,)))
         return self.layout.action(self.player, state, position)
 
     def observe(self, step: Step) -> None:

@@ -14,6 +14,7 @@ from games.dynamics import Dynamics
 from games.game import Game
 from games.storage import END, ILLEGAL, Floats, Integers, Layout, offsets, owners
 from marl.agent import Algorithm, Seat, Step
+from marl.checks import check_state, check_step
 from marl.faults import BAD_DISTURBANCE, DIVERGED, ILLEGAL_ACTION, fail
 from marl.schedules import Schedule, as_schedule, visit_decay
 from marl.streams import Stream
@@ -74,15 +75,17 @@ class Sfpl(NamedTuple):
     memory: Integers
 
     def act(self, state: int) -> int:
+        check_state(self.layout, state)
         size, visits = self.layout.size(0, state), self.visits[state]
         history = block(self.history, self.layout.joint_start[state], (size,))
         length = visits + self.seeded * size
         exploration = self.exploration.at(visits, self.memory[STEPS]) if length else 1.0
         return self.layout.action(
-            0, state, self.stream.choose(history, exploration, max(length, 1))
+            0, state, self.stream.explore(history, exploration, max(length, 1))
         )
 
     def observe(self, step: Step) -> None:
+        check_step(self.layout, step)
         state, first = step.state, self.layout.joint_start[step.state]
         position = self.layout.position(0, state, step.actions[0])
         if position == ILLEGAL:

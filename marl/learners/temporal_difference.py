@@ -11,6 +11,7 @@ import numpy as np
 
 from games.storage import END, Floats, Integers
 from marl.agent import Seat, Step
+from marl.checks import check_state, check_step
 from marl.learners.table import Table, solved_copy
 from marl.learners.traces import Traces, new_traces
 from marl.schedules import Schedule
@@ -38,11 +39,13 @@ class TemporalDifference(NamedTuple):
     held_rewards: Floats  # [player]
 
     def act(self, state: int) -> int:
+        check_state(self.table.layout, state)
         exploration = self.exploration.at(self.state_visits[state], self.memory[STEPS])
-        position = self.stream.choose(self.table.solved(state).strategy, exploration)
+        position = self.stream.explore(self.table.solved(state).strategy, exploration)
         return self.table.layout.action(self.table.tracked[0], state, position)
 
     def observe(self, step: Step) -> None:
+        check_step(self.table.layout, step)
         memory, entry = self.memory, self.table.entry(step.state, step.actions)
         follows_on = step.state == memory[EXPECTED_STATE]  # a log may jump
         if memory[HELD_ENTRY] != NO_ENTRY:
@@ -99,6 +102,7 @@ class TemporalDifference(NamedTuple):
 
     def action_values(self, state: int) -> Floats:
         """A copy of the state's table, laid out as `Stage.table`."""
+        check_state(self.table.layout, state)
         return self.table.stage(state).table.copy()
 
 

@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 import numba
 import numpy as np
 from numba.core.errors import NumbaError
-from numba.extending import register_jitable
+from numba.extending import overload, register_jitable
 
 from solvers.compilation import methods, pipelines
 from solvers.compilation.cache import SourceCache, is_ours, users_classes
@@ -38,6 +38,12 @@ def gateway(function: Function) -> Function:
 def inlined(function: Function) -> Function:
     """Plain Python when Python calls it, and part of the caller when compiled code does."""
     return register_jitable(**_INLINED)(function)
+
+
+def interpreted_only(check: Function) -> Function:
+    """A check for callers in Python, which compiled code leaves out."""
+    overload(check, jit_options=_INLINED, strict=False)(lambda *_: lambda *_: None)
+    return check
 
 
 def compiled(cls: Class) -> Class:

@@ -70,6 +70,12 @@ def _unsigned(index: Any) -> Any:
 
 def _pipeline(library_class: type) -> type:
     class Pipeline(compiler.Compiler):
+        def __init__(self, typing: Any, target: Any, library: Any, *signature: Any) -> None:
+            arguments, result, flags, local_types = signature
+            # A helper inherits reference counting from a user's method, whose indices may be wrong.
+            flags.boundscheck = flags.nrt
+            super().__init__(typing, target, library, arguments, result, flags, local_types)
+
         def define_pipelines(self) -> list[Any]:
             passes = compiler.DefaultPassBuilder.define_nopython_pipeline(self.state)
             passes.add_pass_after(_UnsignedIndices, NopythonRewrites)

@@ -1,3 +1,4 @@
+import copy
 import dataclasses
 
 import numpy as np
@@ -67,6 +68,8 @@ def test_a_game_is_immutable_and_leaves_its_inputs_alone():
     assert game.outcomes_of(0, [0]) == [(1, 0, (1,))]
     with pytest.raises(ValueError, match="read-only"):
         game.initial[0] = 2
+    with pytest.raises(ValueError, match="read-only"):
+        copy.deepcopy(game).outcomes.next_state[0] = 9
     with pytest.raises(dataclasses.FrozenInstanceError):
         game.discount = 0.5
 

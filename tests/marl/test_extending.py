@@ -140,3 +140,52 @@ def test_a_compiled_agent_gets_numpys_indexing_and_its_errors(gapped):
 def test_only_named_tuples_can_be_compiled():
     with pytest.raises(TypeError, match="NamedTuple"):
         marl.compiled(dict)
+
+
+def test_our_helpers_check_a_compiled_agents_indices_too(gapped):
+    @marl.compiled
+    class Strays(NamedTuple):
+        layout: tuple
+
+        def act(self, state):
+            return self.layout.size(10**9, state)
+
+        def observe(self, step):
+            pass
+
+    with pytest.raises(IndexError):
+        marl.train(gapped, lambda seat: Strays(seat.layout), steps=1)
+
+
+def test_a_rule_that_writes_to_its_table_changes_nothing(gapped):
+    class Scribbles:
+        def solve(self, stage):
+            stage.strategy[:], stage.values[0] = 0.5, stage.table.max()
+            stage.table[:] = -7
+
+    match = marl.train(gapped, marl.temporal_difference(Scribbles()), steps=50)
+    assert match.values[0].tolist() == [2]
+    assert tables(match.agents[0], gapped) == [[[[1], [2]]]]
+
+
+@pytest.mark.parametrize("make", [marl.q_learning, marl.sarsa, marl.sfpl])
+@pytest.mark.parametrize(
+    ("fault", "message"),
+    [
+        ({"state": -1}, "step.state must be a number from 0 to 0"),
+        ({"next_state": 7}, "step.next_state must be"),
+        ({"rewards": (np.nan,)}, "step.rewards must hold a finite number"),
+        ({"actions": 0}, "step.actions must hold"),
+        ({"actions": (1,)}, "illegal action 1"),
+    ],
+)
+def test_a_bad_step_is_refused_and_leaves_no_trace(make, fault, message, gapped):
+    fed, clean = (make()(marl.seats(gapped)[0]) for _ in range(2))
+    step = marl.Step(0, (2,), (2.0,), 0)
+    with pytest.raises(ValueError, match=message):
+        fed.observe(step._replace(**fault))
+    for agent in (fed, clean, fed, clean):
+        agent.observe(step)
+    assert fed.values() == clean.values() == 2
+    with pytest.raises(ValueError, match="state must be a number"):
+        fed.act(-1)

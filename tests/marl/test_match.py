@@ -1,4 +1,5 @@
 import itertools
+import pickle
 import signal
 import threading
 from collections import Counter
@@ -120,3 +121,10 @@ def test_ctrl_c_leaves_the_match_usable(soccer):
 def test_bad_arguments_are_named(players, options, message):
     with pytest.raises(ValueError, match=message):
         marl.train(games.chicken(), players, **{"steps": 1} | options)
+
+
+def test_a_pickled_match_goes_on_as_the_original_does():
+    game = ragged_game(0)
+    match = marl.train(game, marl.q_learning(), steps=100)
+    copy = pickle.loads(pickle.dumps(match, protocol=5))
+    assert tables(copy.run(100).agents[0], game) == tables(match.run(100).agents[0], game)

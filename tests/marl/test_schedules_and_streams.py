@@ -31,3 +31,10 @@ def test_a_stream_draws_what_numpy_would():
     stream = spawn_streams(7, 3)[2]
     generator = np.random.Generator(np.random.SFC64(np.random.SeedSequence(7).spawn(3)[2]))
     assert [stream.random() for _ in range(100)] == generator.random(100).tolist()
+
+
+def test_a_stream_chooses_in_proportion_to_any_weights():
+    stream, twin = spawn_streams(0, 1) + spawn_streams(0, 1)
+    assert all(stream.choose(np.array([1, 3])) == (twin.random() >= 0.25) for _ in range(200))
+    with pytest.raises(ValueError, match="weights must be"):
+        stream.choose(np.zeros(2))

@@ -97,3 +97,24 @@ def test_learners_find_the_shortest_way(make, decay):
     )
     policies = marl.train(game, algorithm, steps=100_000).policies
     assert solvers.evaluate(game, policies).start_values == pytest.approx(-15)
+
+
+def test_a_huge_penalty_elsewhere_hides_no_gain():
+    rules = {
+        "desk": {
+            "quit": [(1, None, 0)],
+            "work": [(0.999, "desk", 1), (0.001, None, 1)],
+            "jump": [(1, "pit", 0)],
+        },
+        "pit": {"land": [(1, None, -1e12)]},
+    }
+    game = games.Game.from_rules(
+        "desk", lambda s: [rules[s]], lambda s, a: rules[s][a[0]], discount=1
+    )
+    assert solvers.solve(game).start_values == pytest.approx(1000)
+
+
+def test_a_fair_bet_is_no_way_to_gain_for_ever():
+    rules = {"bet": [(0.1, 0, 3), (0.3, 0, -1), (0.6, 0, 0)], "quit": [(1, None, 0)]}
+    game = games.Game.from_rules(0, lambda _: [rules], lambda _, a: rules[a[0]], discount=1)
+    assert solvers.solve(game).start_values == 0

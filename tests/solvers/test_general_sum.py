@@ -109,3 +109,9 @@ def test_a_hundred_strongly_coupled_states(seed):
     game = games.random_game(100, (4, 4), discount=0.95, seed=seed)
     solution = solvers.solve(game, max_iterations=1500)
     assert solvers.nash_conv(game, solution.policies) < 1e-7
+
+
+@pytest.mark.parametrize("method", ["hybrid", "homotopy"])
+def test_a_forbidden_action_excuses_no_gain(method):
+    game = games.matrix_game([[3, 0], [5, 1], [-1e10] * 2], [[3, 5], [0, 1], [0, 0]], discount=0.9)
+    assert solvers.solve(game, method=method).start_values == pytest.approx([10, 10], abs=1e-3)

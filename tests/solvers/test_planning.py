@@ -228,3 +228,26 @@ def test_a_long_solve_shows_progress(monkeypatch, capsys, soccer):
 def test_bad_options_are_named(soccer, options, message):
     with pytest.raises(ValueError, match=message):
         solvers.solve(soccer, **options)
+
+
+def test_a_zero_sum_cycle_that_barely_discounts():
+    game = games.Game.from_rules(
+        0, lambda _: [[0], [0]], lambda s, _: [(1, 1 - s, (-1, 1))], discount=0.9999
+    )
+    assert solvers.solve(game, max_iterations=300).start_values == pytest.approx([-1e4, 1e4])
+
+
+@pytest.mark.parametrize(("penalty", "discount"), [(1e6, 0.9), (1e9, 0), (1e8, 0.9)])
+def test_the_gap_stays_true_beside_a_huge_penalty(penalty, discount):
+    game = games.matrix_game([[1, -2, 0], [-penalty, 2, -penalty], [0, 0, 2]], discount=discount)
+    solution = solvers.solve(game)
+    assert abs(solution.start_values[0]) <= solution.gap < 1e-5
+
+
+def test_an_mdp_at_the_edge_of_no_discount():
+    rewards = [[2, 3], [3, -1], [-2, -3], [2, 3]]
+    moves = np.eye(4)[
+        [[[1, 3], [0, 2]], [[0, 3], [0, 2]], [[0, 1], [0, 2]], [[3, 3], [1, 1]]]
+    ].mean(axis=2)
+    game = games.mdp(rewards, moves, discount=1 - 1e-9)
+    assert solvers.solve(game).values[0] == pytest.approx(best_values(game, [None], 0), rel=1e-4)

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from games.storage import Floats
-from solvers.barrier import Barrier
+from solvers.general_sum.barrier import Barrier
 
 # The path is followed in depth = -log(t) / _STRETCH, so that steps in it compare with those in x.
 _STRETCH = 8.0
@@ -37,7 +37,7 @@ def follow(barrier: Barrier, prior: Floats, values: Floats, care: float) -> Iter
     `values` are those of the prior. More `care` takes shorter steps. The path is given up if it is
     lost, which a longer step can cause by landing on another branch. That branch may be a loop.
     """
-    point = np.append(barrier.point(prior, np.ones_like(prior), np.ones(values.size), values), 0.0)
+    point = np.append(barrier.start(prior, values), 0.0)
     onward = np.zeros_like(point)
     onward[-1] = 1
     found = _correct(barrier, prior, point, onward, np.inf)

@@ -1,7 +1,8 @@
 """Stationary equilibria of any game: cheap iterations first, and a homotopy where they cycle."""
 
 import itertools
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
 import numpy as np
 
@@ -11,10 +12,10 @@ from solvers.chain import ROUNDING
 from solvers.compilation import block, kernel
 from solvers.episodic import require_an_end
 from solvers.errors import UnboundedError
+from solvers.general_sum.settling import Settling
 from solvers.mdp import solve_mdp
 from solvers.model import fold, joint_model
-from solvers.run import Plan, Run, gap_bound
-from solvers.settling import Settling
+from solvers.run import Plan, Run, gap_bound, ordinary_size
 from solvers.stage.lemke_howson import ANY_LABEL, solve_nash, transpose
 from solvers.stage.pivoting import Workspace, workspace
 from solvers.values import profile_values
@@ -31,12 +32,29 @@ def solve_general_sum(game: Game, run: Run, method: str = HYBRID) -> Plan:
             require_an_end(joint_model(game, player), game.states)
     search = _Search(game, run)
     cheap = method == HYBRID and game.n_players == 2
-    proposals = search.iterate_stages() if cheap else (), search.follow_paths(warm=cheap)
+    proposals: list[Iterable[Floats | None]] = [
+        search.iterate_stages() if cheap else (),
+        search.follow_paths(game, _PATHS, cheap),
+    ]
+    if (tamed := _without_outliers(game)) is not None:
+        proposals.insert(1, search.follow_paths(tamed, 4, cheap))
     for strategies in itertools.chain(*proposals):
         if strategies is not None and search.judge(strategies):
             return search.latest
         run.tick()
     raise run.failure(f"none of {_PATHS} paths led to an equilibrium within the tolerance")
+
+
+def _without_outliers(game: Game) -> Game | None:
+    """The game with huge rewards cut down, if it has any: on their scale a path sees nothing else.
+
+    A penalty that forbids an action still does, so its equilibria are likely to be the true game's.
+    """
+    rewards = game.outcomes.rewards
+    limits = np.array([1e4 * ordinary_size(own) for own in rewards.T])
+    if (np.abs(rewards) <= 10 * limits).all():
+        return None
+    return replace(game, outcomes=game.outcomes._replace(rewards=rewards.clip(-limits, limits)))
 
 
 class _Search:
@@ -64,10 +82,15 @@ class _Search:
             return False
         self.latest = Plan(values, strategies, float(gains.max()))
         self.run.offer(self.latest)
-        rounding = 20 * ROUNDING * np.abs(values).max(axis=1) / max(1 - game.discount, 1e-6)
-        allowed = self.run.tolerance or np.maximum(
-            1e-9 * np.ptp(game.expected_rewards, axis=1), rounding
+        # A huge penalty that nobody incurs should not excuse a large gain, beyond its rounding.
+        spans, weights = np.ptp(game.expected_rewards, axis=1), game.space.joint_weights(strategies)
+        sizes = np.maximum(
+            np.abs(values).max(axis=1), np.abs(game.expected_rewards * weights).max(axis=1)
         )
+        rounding = (20 * ROUNDING * sizes + np.finfo(float).eps * spans) / (
+            1 - game.discount or 1e-2
+        )
+        allowed = self.run.tolerance or np.maximum(1e-9 * np.minimum(sizes, spans), rounding)
         return bool((gains <= allowed).all())
 
     def _gain(self, strategies: Floats, player: int, values: Floats) -> float:
@@ -97,14 +120,14 @@ class _Search:
             yield strategies
             least, idle = (self.latest.gap, 0) if self.latest.gap < least / 2 else (least, idle + 1)
 
-    def follow_paths(self, warm: bool) -> Iterator[Floats | None]:
+    def follow_paths(self, game: Game, paths: int, warm: bool) -> Iterator[Floats | None]:
         """Ever longer and more careful tries. `warm` ones start where a local search came to rest."""
-        from solvers.barrier import Barrier  # which brings in scipy's sparse solvers
-        from solvers.homotopy import finish, follow
+        from solvers.general_sum.barrier import Barrier  # which brings in scipy's sparse solvers
+        from solvers.general_sum.homotopy import finish, follow
 
-        game, barrier, rng = self.game, Barrier(self.game), np.random.default_rng(0)
+        barrier, rng = Barrier(game), np.random.default_rng(0)
         settling = Settling(game, self.latest.values, self.latest.strategies) if warm else None
-        for path in range(_PATHS):
+        for path in range(paths):
             # The noise breaks ties, at which paths would cross.
             prior = self._uniform * rng.uniform(0.5, 1.5, len(self._uniform))
             steps = (1000 + 30 * barrier.n_choices) * (1 + path)
