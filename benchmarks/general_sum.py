@@ -5,6 +5,7 @@ It installs with `pip install cython wheel && pip install --no-build-isolation s
 
 import contextlib
 import io
+import signal
 import time
 
 import numpy as np
@@ -17,12 +18,12 @@ from timing import duration, print_header, print_row
 np.NaN = np.nan  # noqa: NPY201  (sgamesolver predates NumPy 2)
 import sgamesolver  # noqa: E402
 
+PATIENCE = 30  # seconds
+
 
 def both_forms(states, seed):
     theirs = sgamesolver.SGame.random_game(states, 2, 4, delta=0.95, seed=seed)
-    return games.Game.from_arrays(
-        theirs.u.swapaxes(0, 1), np.array(theirs.transitions), discount=0.95
-    ), theirs
+    return games.Game.from_arrays(theirs.u.swapaxes(0, 1), theirs.phi, discount=0.95), theirs
 
 
 def our_seconds(game):
@@ -31,13 +32,21 @@ def our_seconds(game):
     return time.perf_counter() - started
 
 
+def give_up(*_):
+    raise TimeoutError
+
+
 def their_seconds(game, method):
+    """A run that fails or is cut off counts as PATIENCE, which understates our lead."""
     started = time.perf_counter()
-    with contextlib.redirect_stdout(io.StringIO()):
+    signal.signal(signal.SIGALRM, give_up)
+    signal.alarm(PATIENCE)
+    with contextlib.redirect_stdout(io.StringIO()), contextlib.suppress(TimeoutError):
         homotopy = method(game)
         homotopy.solver_setup()
         homotopy.solve()
-    return time.perf_counter() - started if homotopy.equilibrium else np.inf
+    signal.alarm(0)
+    return time.perf_counter() - started if homotopy.equilibrium else PATIENCE
 
 
 def compare(states, seeds):
