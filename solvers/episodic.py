@@ -6,11 +6,12 @@ from typing import Any
 import numpy as np
 
 from games.backward import Backward
+from games.game import Game
 from games.storage import Booleans, Floats, Integers, owners, read_only
 from solvers.chain import factor_chain, solve_chain
 from solvers.errors import SolverError, UnboundedError
 from solvers.greedy import Greedy, chain_of
-from solvers.model import Model
+from solvers.model import Model, joint_model
 from solvers.run import Plan, Run, ordinary_size
 
 # An action replaces another only if it is better by this share of the values. Were rounding
@@ -88,6 +89,12 @@ def _values_and_margins(chain: Model, guess: Floats, ordinary: float) -> tuple[F
         factor_chain(chain, values)
         factor_chain(chain.paying(np.abs(chain.reward)), sizes)
     return values, _MARGIN * np.maximum(sizes, ordinary)
+
+
+def require_ends(game: Game) -> None:
+    """`require_an_end` for each player's rewards."""
+    for player in range(game.n_players):
+        require_an_end(joint_model(game, player), game.states)
 
 
 def require_an_end(model: Model, states: Sequence[Hashable]) -> None:

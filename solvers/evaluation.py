@@ -10,9 +10,9 @@ from games import validation
 from games.game import Game, require_game
 from games.policy import Policy, PolicyLike, strategies_of
 from games.storage import Floats
-from solvers.episodic import require_an_end
+from solvers.episodic import require_ends
 from solvers.mdp import solve_mdp
-from solvers.model import fold, joint_model
+from solvers.model import fold
 from solvers.planning import solve
 from solvers.values import constant_sum, profile_values
 
@@ -116,5 +116,4 @@ def require_bounded(game: Game) -> None:
     if game.discount == 1 and game.n_players == 1:
         optimal_start_values(game)
     elif game.discount == 1:
-        for player in range(game.n_players):
-            require_an_end(joint_model(game, player), game.states)
+        require_ends(game)

@@ -8,7 +8,7 @@ from games.game import Game
 from games.storage import END, Floats, Outcomes
 from solvers.errors import require_finite
 from solvers.general_sum import solve_general_sum
-from solvers.model import joint_model
+from solvers.model import joint_model, stage_payoffs
 from solvers.run import Plan, Run
 from solvers.zero_sum import Stages
 
@@ -30,7 +30,7 @@ def solve_backward(game: Game, horizon: int, run: Run) -> Iterator[Plan]:
                 np.array([sweep.backed_up, 0 - sweep.backed_up]), sweep.strategies, sweep.regret
             )
         else:
-            payoffs = np.array([joint_model(game, p).backups(own) for p, own in enumerate(values)])
+            payoffs = stage_payoffs(game, values)
             require_finite(np.abs(payoffs).max())
             step = (
                 _best_rows(game, payoffs[0]) if game.n_players == 1 else _equilibria(game, payoffs)

@@ -76,6 +76,11 @@ def joint_model(game: Game, player: int) -> Model:
     )
 
 
+def stage_payoffs(game: Game, values: Floats) -> Floats:
+    """`[player, joint action]`: what each earns when `values[player, state]` follow."""
+    return np.array([joint_model(game, player).backups(own) for player, own in enumerate(values)])
+
+
 def fold(game: Game, strategies: Floats, free_player: int, paid: Sequence[int]) -> list[Model]:
     """What is left when all but `free_player` follow `strategies`, for each player in `paid`.
 

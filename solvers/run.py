@@ -34,7 +34,7 @@ class Run:
         progress: bool = False,
     ) -> None:
         self.tolerance = None if tolerance is None else validation.positive("tolerance", tolerance)
-        self.iterations, self.gap = 0, math.inf
+        self.iterations = 0
         self._max_iterations = validation.whole_number("max_iterations", max_iterations, least=1)
         self._seconds = (
             math.inf if time_limit is None else validation.positive("time_limit", time_limit)
@@ -51,10 +51,14 @@ class Run:
         if self._status is not None:
             self._status.stop()
 
+    @property
+    def gap(self) -> float:
+        return math.inf if self.best is None else self.best.gap
+
     def offer(self, plan: Plan) -> None:
         """Keep the plan if it is the best so far. Its arrays must not change afterwards."""
         if self.best is None or plan.gap < self.gap:
-            self.best, self.gap = plan, plan.gap
+            self.best = plan
 
     def tick(self) -> None:
         """Count an iteration that did not finish the job, and raise at a limit."""

@@ -1,7 +1,7 @@
 """Stationary equilibria of any game: cheap iterations first, and a homotopy where they cycle."""
 
 import itertools
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -10,11 +10,11 @@ from games.game import Game
 from games.storage import Floats, Layout
 from solvers.chain import ROUNDING
 from solvers.compilation import block, kernel
-from solvers.episodic import require_an_end
+from solvers.episodic import require_ends
 from solvers.errors import UnboundedError
 from solvers.general_sum.settling import Settling
 from solvers.mdp import solve_mdp
-from solvers.model import fold, joint_model
+from solvers.model import fold, stage_payoffs
 from solvers.run import Plan, Run, gap_bound, ordinary_size
 from solvers.stage.lemke_howson import ANY_LABEL, solve_nash, transpose
 from solvers.stage.pivoting import Workspace, workspace
@@ -28,17 +28,9 @@ _PATHS = 30
 
 def solve_general_sum(game: Game, run: Run, method: str = HYBRID) -> Plan:
     if game.discount == 1:
-        for player in range(game.n_players):
-            require_an_end(joint_model(game, player), game.states)
+        require_ends(game)
     search = _Search(game, run)
-    cheap = method == HYBRID and game.n_players == 2
-    proposals: list[Iterable[Floats | None]] = [
-        search.iterate_stages() if cheap else (),
-        search.follow_paths(game, _PATHS, cheap),
-    ]
-    if (tamed := _without_outliers(game)) is not None:
-        proposals.insert(1, search.follow_paths(tamed, 4, cheap))
-    for strategies in itertools.chain(*proposals):
+    for strategies in search.proposals(cheap=method == HYBRID and game.n_players == 2):
         if strategies is not None and search.judge(strategies):
             return search.latest
         run.tick()
@@ -74,9 +66,7 @@ class _Search:
             values = profile_values(game, strategies, self.latest.values)
             if not np.isfinite(values).all():
                 return False
-            self._stage_payoffs = np.array(
-                [joint_model(game, p).backups(own) for p, own in enumerate(values)]
-            )
+            self._stage_payoffs = stage_payoffs(game, values)
             gains = np.array([self._gain(strategies, p, own) for p, own in enumerate(values)])
         except UnboundedError:
             return False
@@ -106,7 +96,15 @@ class _Search:
             max(float((best - values).max()), 0) + ROUNDING * size, size, game.discount
         )
 
-    def iterate_stages(self) -> Iterator[Floats]:
+    def proposals(self, cheap: bool) -> Iterator[Floats | None]:
+        """One item for each iteration, from the cheapest way to the surest."""
+        if cheap:
+            yield from self._iterate_stages()
+        if (tamed := _without_outliers(self.game)) is not None:
+            yield from self._follow_paths(tamed, 4, warm=cheap)
+        yield from self._follow_paths(self.game, _PATHS, warm=cheap)
+
+    def _iterate_stages(self) -> Iterator[Floats]:
         """Stage equilibria under the latest values, for as long as that keeps making headway."""
         layout = self.game.space.layout
         room, patience = (
@@ -120,7 +118,7 @@ class _Search:
             yield strategies
             least, idle = (self.latest.gap, 0) if self.latest.gap < least / 2 else (least, idle + 1)
 
-    def follow_paths(self, game: Game, paths: int, warm: bool) -> Iterator[Floats | None]:
+    def _follow_paths(self, game: Game, paths: int, warm: bool) -> Iterator[Floats | None]:
         """Ever longer and more careful tries. `warm` ones start where a local search came to rest."""
         from solvers.general_sum.barrier import Barrier  # which brings in scipy's sparse solvers
         from solvers.general_sum.homotopy import finish, follow
