@@ -10,7 +10,7 @@ from games import validation
 from games.space import Space
 from games.storage import Floats, Outcomes, full_layout, offsets, ragged_layout
 
-Labels = Iterable[Hashable]
+type Labels = Iterable[Hashable]
 
 
 def tabulate_game(

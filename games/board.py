@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-Cell = tuple[int, int]
+type Cell = tuple[int, int]
 
 COMPASS: dict[str, Cell] = {
     "N": (-1, 0),

@@ -48,7 +48,7 @@ class Dynamics:
         name: str = "problem",
         max_states: int = rules.MAX_STATES,
         max_outcomes: int = rules.MAX_OUTCOMES,
-    ) -> "Dynamics":
+    ) -> Dynamics:
         """One decision maker who pays `cost(s, a, w)` and moves to `evolve(s, a, w)`, or None to end.
 
         `actions(s)` lists what is legal, and `disturbances` what `w` can be, as a list or a function
@@ -92,11 +92,11 @@ class Dynamics:
         )
 
     @property
-    def dynamics(self) -> "Dynamics":
+    def dynamics(self) -> Dynamics:
         """Itself, so that it can stand wherever only a game's dynamics are needed."""
         return self
 
-    def with_law(self, law: Mapping[Any, float] | Callable[[Any], Mapping[Any, float]]) -> "Game":
+    def with_law(self, law: Mapping[Any, float] | Callable[[Any], Mapping[Any, float]]) -> Game:
         """The game in which `w` follows `law`: `{w: probability}`, or a function of the state."""
         if not self.disturbances:
             raise ValueError("with_law needs the labelled disturbances of Dynamics.from_costs")
@@ -112,9 +112,7 @@ class Dynamics:
             probability += [chances.get(w, 0) for w in listed] * copies
         return self.with_probabilities(validation.numbers("law", probability), self.shared_laws)
 
-    def with_probabilities(
-        self, probability: Floats, shared_laws: Integers | None = None
-    ) -> "Game":
+    def with_probabilities(self, probability: Floats, shared_laws: Integers | None = None) -> Game:
         """The game with this probability for each outcome of the flat storage."""
         from games.game import Game  # which in turn offers its dynamics
 

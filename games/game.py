@@ -67,7 +67,7 @@ class Game:
         name: str = "game",
         max_states: int = rules.MAX_STATES,
         max_outcomes: int = rules.MAX_OUTCOMES,
-    ) -> "Game":
+    ) -> Game:
         """Tabulate all that can be reached from `start`, a state or `{state: probability}`.
 
         `actions(state)` gives a list of labels for each player. `outcomes(state, joint_action)`
@@ -97,7 +97,7 @@ class Game:
         states: arrays.Labels | None = None,
         actions: Sequence[arrays.Labels | None] | None = None,
         name: str = "game",
-    ) -> "Game":
+    ) -> Game:
         """A game from `rewards[player, state, a0, a1, ...]` and `transitions[state, a0, ..., next]`.
 
         `transitions` may be sparse, with a row for each state and joint action. `initial` is an array
@@ -147,7 +147,7 @@ class Game:
         rows = zip(*(column[start[joint] : start[joint + 1]].tolist() for column in columns))
         return [(p, None if to == END else self.states[to], tuple(paid)) for p, to, paid in rows]
 
-    def policy(self, player: int, choices: "PolicyLike | None" = None) -> Policy:
+    def policy(self, player: int, choices: PolicyLike | None = None) -> Policy:
         """A checked policy for `player`; without `choices`, the uniform one.
 
         `choices` is an array `[state, action]` (or flat, with an entry for each legal action of each

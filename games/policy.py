@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from itertools import islice
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -12,7 +12,7 @@ from games.display import SHOWN_STATES, html_table
 from games.space import Space
 from games.storage import Floats, read_only
 
-PolicyLike: TypeAlias = "Policy | ArrayLike | Mapping[Any, Any] | Callable[[Any], Any]"
+type PolicyLike = Policy | ArrayLike | Mapping[Any, Any] | Callable[[Any], Any]
 
 
 class Policy(Mapping[Hashable, dict[Hashable, float]]):

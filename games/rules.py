@@ -4,7 +4,7 @@ import itertools
 import math
 from array import array
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
@@ -12,8 +12,8 @@ from games import validation
 from games.space import Space
 from games.storage import END, Layout, Outcomes, offsets, ragged_layout
 
-ActionRule: TypeAlias = Callable[[Any], Sequence[Iterable[Hashable]]]
-OutcomeRule: TypeAlias = Callable[[Any, tuple[Any, ...]], Iterable[tuple[float, Any, Any]]]
+type ActionRule = Callable[[Any], Sequence[Iterable[Hashable]]]
+type OutcomeRule = Callable[[Any, tuple[Any, ...]], Iterable[tuple[float, Any, Any]]]
 
 MAX_STATES = 1_000_000
 MAX_OUTCOMES = 50_000_000
@@ -80,7 +80,7 @@ class Tabulation:
                     for probability, following, _ in self._outcomes_rule(state, joint_action)
                     if probability and following not in seen
                 )
-            except (StopIteration, TypeError, ValueError):  # the walk will name any fault
+            except StopIteration, TypeError, ValueError:  # the walk will name any fault
                 return
             seen.add(state)
 
@@ -106,7 +106,7 @@ class Tabulation:
         # A state that keeps its whole history would fill the memory long before `max_states`.
         try:
             length: float = len(repr(state))
-        except (RecursionError, ValueError):
+        except RecursionError, ValueError:
             length = math.inf
         if length * n_states > 300 * max(self._max_states, MAX_STATES):
             raise ValueError(

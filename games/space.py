@@ -110,12 +110,12 @@ class Space:
         played = f"action {labels[0]!r}" if self.n_players == 1 else f"joint action {labels!r}"
         return f"state {state!r}, {played}"
 
-    def same_choices(self, other: "Space", player: int) -> bool:
+    def same_choices(self, other: Space, player: int) -> bool:
         """Whether a policy of `player` means the same in both spaces."""
         return self is other or (
             tuple(self.states) == tuple(other.states)
             and tuple(self.actions[player]) == tuple(other.actions[player])
-            and all(map(np.array_equal, self.choices(player), other.choices(player)))
+            and all(map(np.array_equal, self.choices(player), other.choices(player), strict=False))
         )
 
     @cached_property

@@ -5,14 +5,14 @@ which compiled code can take as they are.
 """
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-Floats: TypeAlias = NDArray[np.float64]
-Integers: TypeAlias = NDArray[np.integer[Any]]
-Booleans: TypeAlias = NDArray[np.bool_]
+type Floats = NDArray[np.float64]
+type Integers = NDArray[np.integer[Any]]
+type Booleans = NDArray[np.bool_]
 
 END = -1
 """The next state of an outcome that ends the episode."""

@@ -1,7 +1,7 @@
 """The named temporal-difference algorithms: each is a stage rule, a table and a continuation."""
 
 from collections.abc import Callable
-from typing import Any, TypeAlias, TypedDict, Unpack, get_args
+from typing import Any, TypedDict, Unpack, get_args
 
 from games import validation
 from marl.agent import Seat
@@ -23,7 +23,7 @@ from marl.schedules import Schedule, as_schedule, visit_decay
 from solvers.compilation import is_ours
 from solvers.stage.objectives import OBJECTIVES, objective_number
 
-Rule: TypeAlias = StageRule | Callable[[Seat], StageRule]
+type Rule = StageRule | Callable[[Seat], StageRule]
 
 # Values have to keep up with a moving opponent, and the strategy has to move slower still.
 WOLF_STEP_SIZE = visit_decay(0.5, start=0.5, delay=20)
@@ -169,9 +169,10 @@ def temporal_difference(
     uniformly random action, or `boltzmann(temperature)`. `trace_decay` is λ. `initial_values` is a
     number, an array `[state]` or `[state, action]`, or a function from the seat to one of these.
     """
-    validation.one_of("table", table, get_args(TableKind))
+    validation.one_of("table", table, get_args(TableKind.__value__))
     if (
-        validation.one_of("continuation", continuation, get_args(Continuation)) == "expected"
+        validation.one_of("continuation", continuation, get_args(Continuation.__value__))
+        == "expected"
         and table != "own"
     ):
         raise ValueError('continuation="expected" needs table="own": how others explore is unknown')
@@ -208,7 +209,7 @@ def _learner(
         return new_learner(
             seat,
             new_table(seat, trusted, table, options["initial_values"]),
-            continuation=get_args(Continuation).index(continuation),
+            continuation=get_args(Continuation.__value__).index(continuation),
             cuts_traces=cuts_traces,
             step_size=step_size or default_step_size(seat.discount, trace_decay),
             explorer=explorer.for_seat(seat, own_rule),

@@ -14,7 +14,7 @@ from marl.learners import fixed, optimistic, sfpl  # noqa: F401
 from marl.recipes import ALGORITHMS, NEED_PYTHON, Algorithm
 from marl.schedules import exponential_decay, linear_decay, visit_decay
 
-Makers = Mapping[str, Callable[..., Any]]
+type Makers = Mapping[str, Callable[..., Any]]
 
 SCHEDULES = {
     make.__name__: make for make in (visit_decay, exponential_decay, linear_decay, boltzmann)
@@ -47,7 +47,7 @@ def parse_sweeps(texts: Iterable[str]) -> dict[str, list[Any]]:
             found.setdefault(name.strip().replace("-", "_"), []).extend(
                 _value(node, {}) for node in listed.elts
             )
-        except (SyntaxError, AttributeError, TypeError):
+        except SyntaxError, AttributeError, TypeError:
             raise ValueError(
                 f"cannot read the sweep {text!r}; write it as option=value,value"
             ) from None

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
@@ -11,7 +11,7 @@ from marl.agent import Agent, Seat
 from marl.learners.fixed import fixed
 from marl.recipes import ALGORITHMS, NEED_PYTHON, Algorithm
 
-Entrant: TypeAlias = Callable[[Seat], Agent] | Policy | np.ndarray
+type Entrant = Callable[[Seat], Agent] | Policy | np.ndarray
 
 
 def one_for_each_seat(players: Entrant | Sequence[Entrant], n_players: int) -> list[Any]:

@@ -24,7 +24,7 @@ class Uniform(NamedTuple):
     def behaviour(self, rule: Any, stage: Stage, visits: int, steps: int) -> tuple[Floats, float]:
         return stage.strategy, self.rate.at(visits, steps)
 
-    def for_seat(self, seat: Seat, rule: Any) -> "Uniform":
+    def for_seat(self, seat: Seat, rule: Any) -> Uniform:
         return self
 
 
@@ -47,7 +47,7 @@ class Boltzmann(NamedTuple):
             weights[action] /= total
         return weights, 0.0
 
-    def for_seat(self, seat: Seat, rule: Any) -> "Boltzmann":
+    def for_seat(self, seat: Seat, rule: Any) -> Boltzmann:
         if not hasattr(rule, "score"):
             raise ValueError(
                 f"Boltzmann exploration ranks actions by a rule's score(stage, scores), and "

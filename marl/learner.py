@@ -80,7 +80,7 @@ class Learner:
             )
         )
 
-    def feed(self, log: Any, **reading: Any) -> "Learner":
+    def feed(self, log: Any, **reading: Any) -> Learner:
         """Learn from a file or DataFrame of steps, or from tuples or dicts of `observe`'s arguments.
 
         If any row is faulty, all such rows are reported and nothing is learned. `reading` takes
@@ -90,7 +90,7 @@ class Learner:
             self._learn(step)
         return self
 
-    def replay(self, disturbances: Iterable[Hashable]) -> "Learner":
+    def replay(self, disturbances: Iterable[Hashable]) -> Learner:
         """Play from the likeliest start, with these observed disturbances in the place of chance.
 
         That suits a disturbance, such as demand, whose law is the same whatever the state.
@@ -143,7 +143,7 @@ class Learner:
         arrays |= {name: found.array for name, found in learned_arrays(self.agent, "agent")}
         archive.write_archive(path, "learner", facts | self._identity(), arrays)
 
-    def restore(self, path: PathLike) -> "Learner":
+    def restore(self, path: PathLike) -> Learner:
         """Go on from where a learner with the same problem and algorithm was saved."""
         with naming(path), archive.read_archive(path, archive.MAX_BYTES) as opened:
             for name, own in self._identity().items():

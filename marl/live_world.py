@@ -42,7 +42,7 @@ class LiveWorld:
         self, state: int, actions: tuple[int, ...], chance: Stream
     ) -> tuple[int, Any, int, bool]:
         labels = self._game.space.actions
-        played = list(map(operator.getitem, labels, actions))
+        played = list(map(operator.getitem, labels, actions, strict=False))
         for player, legal in self._legal.items():
             if legal and actions[player] not in legal:
                 played[player] = labels[player][legal[chance.below(len(legal))]]

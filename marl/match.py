@@ -53,7 +53,7 @@ class Match:
             episode_length = validation.whole_number("episode_length", episode_length, least=1)
         self.game: Any = game
         self.recipes, self.episode_length = list(map(recipe_of, entrants)), episode_length
-        self.agents = tuple(map(new_agent, entrants, seats(game, seed=seed)))
+        self.agents = tuple(map(new_agent, entrants, seats(game, seed=seed), strict=False))
         self._live = LiveWorld(game) if isinstance(game, LiveGame) else None
         self.is_compiled = not self._live and all(map(is_compilable, self.agents))
         """False if an agent, its rule or the environment is plain Python: the loop is interpreted."""
@@ -75,7 +75,7 @@ class Match:
         until_stable: int | None = None,
         tolerance: float = STABILITY_TOLERANCE,
         progress: Callable[[int, int], Any] | None = None,
-    ) -> "Match":
+    ) -> Match:
         """Play this many more steps. `progress` is told now and then how many it has, and `steps`.
 
         With `until_stable`, play stops once no probability of any policy has moved by more than
@@ -189,7 +189,7 @@ class Match:
         agents: Sequence[Agent] = self.agents
         if self.watch:
             starts = map(self.game.space.choice_start, range(len(agents)))
-            agents = list(map(self.watch.around, agents, range(len(agents)), starts))
+            agents = list(map(self.watch.around, agents, range(len(agents)), starts, strict=False))
         tallies: tuple[Any, Any] = self._counters, self._totals
         if not self.is_compiled:
             agents = [

@@ -4,16 +4,15 @@ import functools
 import inspect
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
-from typing import Any, ParamSpec, TypeAlias
+from typing import Any
 
 import numpy as np
 
 from marl.agent import Agent, Seat
 
-Builder: TypeAlias = Callable[[Seat], Agent]
-Arguments = ParamSpec("Arguments")
+type Builder = Callable[[Seat], Agent]
 
-ALGORITHMS: dict[str, Callable[..., "Algorithm"]] = {}
+ALGORITHMS: dict[str, Callable[..., Algorithm]] = {}
 NEED_PYTHON = (
     "fixed",
     "scripted",
@@ -55,7 +54,7 @@ class Algorithm:
         return f"{self.name}({', '.join([*map(repr, self.arguments), *options])})"
 
 
-def algorithm(make: Callable[Arguments, Builder]) -> Callable[Arguments, Algorithm]:
+def algorithm[**Arguments](make: Callable[Arguments, Builder]) -> Callable[Arguments, Algorithm]:
     """Register a function from options to a builder of agents."""
     signature = _with_shared_options(inspect.signature(make))
 

@@ -2,14 +2,14 @@
 
 import math
 from collections.abc import Callable
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 from games import validation
 from solvers.compilation import compiled
 
 CONSTANT, VISITS, EXPONENTIAL, LINEAR = range(4)
 
-Check: TypeAlias = Callable[[str, Any], float]
+type Check = Callable[[str, Any], float]
 
 
 @compiled

@@ -11,7 +11,7 @@ from marl.faults import ILLEGAL_ACTION, fail
 from marl.streams import Stream
 from solvers.compilation import compiled, inlined, kernel
 
-_worlds: WeakKeyDictionary[Game, "World"] = WeakKeyDictionary()
+_worlds: WeakKeyDictionary[Game, World] = WeakKeyDictionary()
 
 
 @compiled

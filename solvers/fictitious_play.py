@@ -16,7 +16,7 @@ from solvers.greedy import chain_of
 from solvers.model import joint_model
 from solvers.values import chain_values
 
-Joint = tuple[Any, ...]
+type Joint = tuple[Any, ...]
 
 # What counts as a gain, as a share of the payoff. Less than this may be rounding.
 _MARGIN = 1e-12

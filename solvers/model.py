@@ -45,7 +45,7 @@ class Model(NamedTuple):
         n_states = len(self.row_start) - 1
         return transition_matrix(self.outcome_start, self.probability, self.next_state, n_states)
 
-    def paying(self, reward: Floats) -> "Model":
+    def paying(self, reward: Floats) -> Model:
         return self._replace(reward=read_only(reward))
 
     def ends(self) -> bool:

@@ -37,7 +37,7 @@ class Solution:
     """A bound on what a player gains by deviating in any state, and on the error of unique values."""
     method: str
     iterations: int
-    steps: tuple["Solution", ...] = ()
+    steps: tuple[Solution, ...] = ()
     """With a horizon, the solution at each step. The other fields are those of the first."""
 
     def to_frame(self) -> Any:

@@ -2,7 +2,6 @@
 
 import math
 import sys
-import time
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,6 +9,7 @@ import numpy as np
 from games import validation
 from games.storage import Floats
 from solvers.chain import ROUNDING
+from solvers.compilation import working_seconds
 from solvers.errors import LimitError, require_finite
 
 MAX_ITERATIONS = 100_000
@@ -40,11 +40,11 @@ class Run:
             math.inf if time_limit is None else validation.positive("time_limit", time_limit)
         )
         self.best: Plan | None = None
-        self._started, self._progress = time.perf_counter(), progress
+        self._started, self._progress = working_seconds(), progress
         self._status: Any = None
         self._least, self._stalled = math.inf, 0
 
-    def __enter__(self) -> "Run":
+    def __enter__(self) -> Run:
         return self
 
     def __exit__(self, *_: Any) -> None:
@@ -63,7 +63,7 @@ class Run:
     def tick(self) -> None:
         """Count an iteration that did not finish the job, and raise at a limit."""
         self.iterations += 1
-        elapsed = time.perf_counter() - self._started
+        elapsed = working_seconds() - self._started
         if self.iterations >= self._max_iterations:
             raise self.failure(f"max_iterations={self._max_iterations:,} was reached")
         if elapsed > self._seconds:

@@ -9,6 +9,7 @@ import pytest
 import games
 import marl
 import solvers
+from tests.optional import require_pettingzoo
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -23,6 +24,8 @@ def test_examples(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     names = {"__name__": "__main__"}
     for language, code in blocks(page):
+        if "pettingzoo" in code:  # such examples come last on their page
+            require_pettingzoo()
         if language == "python":
             exec(code, names)
         else:

@@ -7,7 +7,7 @@ from games.board import COMPASS, Board, Cell
 from games.dynamics import Dynamics
 from games.game import Game
 
-Gusts = Literal["everywhere", "windy", "nowhere"]
+type Gusts = Literal["everywhere", "windy", "nowhere"]
 
 START, GOAL = (3, 0), (3, 7)
 BOARD = Board(7, 10, goals=(GOAL,), wind=(0, 0, 0, 1, 1, 1, 2, 2, 1, 0))
@@ -21,8 +21,8 @@ def windy_gridworld(*, moves: int = 8, gusts: Gusts = "everywhere", discount: fl
     """
     if moves not in (4, 8, 9):
         raise ValueError(f"moves must be 4, 8 or 9, not {moves!r}")
-    if gusts not in get_args(Gusts):
-        raise ValueError(f"gusts must be one of {get_args(Gusts)}, not {gusts!r}")
+    if gusts not in get_args(Gusts.__value__):
+        raise ValueError(f"gusts must be one of {get_args(Gusts.__value__)}, not {gusts!r}")
 
     def winds(cell: Cell) -> tuple[int, ...]:
         mean = BOARD.wind[cell[1]]

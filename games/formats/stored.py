@@ -4,7 +4,7 @@ Compiled code trusts every index of a game, so each one that is read is checked 
 """
 
 from dataclasses import astuple
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
@@ -16,7 +16,7 @@ from games.policy import Policy
 from games.space import Space
 from games.storage import END, Outcomes, offsets, owners, ragged_layout, read_only
 
-Contents: TypeAlias = tuple[dict[str, Any], dict[str, np.ndarray]]
+type Contents = tuple[dict[str, Any], dict[str, np.ndarray]]
 
 
 def space_contents(space: Space) -> Contents:

@@ -4,7 +4,7 @@ import itertools
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from importlib.metadata import version
-from typing import Any, Literal, NamedTuple, TypeAlias, get_args
+from typing import Any, Literal, NamedTuple, get_args
 
 import numpy as np
 
@@ -14,7 +14,7 @@ from games.game import Game, require_game
 from marl.entrants import Entrant, require_entrant
 from marl.experiments.descriptions import describe
 
-Protocol: TypeAlias = Literal["apart", "together", "alone"]
+type Protocol = Literal["apart", "together", "alone"]
 
 
 class Run(NamedTuple):
@@ -107,7 +107,7 @@ def new_design(
         for name, given in lengths.items()
     )
     terms = Terms(
-        validation.one_of("protocol", protocol, get_args(Protocol)),
+        validation.one_of("protocol", protocol, get_args(Protocol.__value__)),
         _stops(steps, checkpoints),
         *checked,
     )

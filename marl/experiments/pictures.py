@@ -15,7 +15,7 @@ from marl.experiments.plots import COLOURS, axes_or_new
 
 def plot_grid(
     game: Game,
-    policy: "PolicyLike | None" = None,
+    policy: PolicyLike | None = None,
     values: Any = None,
     *,
     player: int | None = None,
@@ -45,7 +45,7 @@ def plot_grid(
 
 def plot_pitch(
     game: Game,
-    policy: "PolicyLike | None" = None,
+    policy: PolicyLike | None = None,
     values: Any = None,
     *,
     player: int | None = None,
@@ -107,7 +107,7 @@ def _draw(
     game: Game,
     board: Board,
     shown: Mapping[Cell, Hashable],
-    policy: "PolicyLike | None",
+    policy: PolicyLike | None,
     values: Any,
     player: int | None,
     moves: Mapping[Any, Cell],

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 _MOST_PICTURES, _MOST_PAIRS, _MOST_STATES = 9, 45, 12
 
 
-def write_report(results: "Results", path: Path) -> Path:
+def write_report(results: Results, path: Path) -> Path:
     import jinja2
 
     pages = jinja2.Environment(
@@ -41,13 +41,13 @@ def write_report(results: "Results", path: Path) -> Path:
     return path
 
 
-def _sweeps(results: "Results") -> Iterator[dict[str, str]]:
+def _sweeps(results: Results) -> Iterator[dict[str, str]]:
     for option in results.swept:
         with suppress(ValueError):  # if all its runs have failed
             yield _image(results.plot_sweep(option, ax=plots.new_figure().axes[0]), option)
 
 
-def _section(results: "Results", name: str) -> dict[str, Any]:
+def _section(results: Results, name: str) -> dict[str, Any]:
     game, order = results.games.get(name), list(results.standings().index)
     policies = {
         one: results.policies[name, one] for one in order if (name, one) in results.policies
@@ -66,7 +66,10 @@ def _section(results: "Results", name: str) -> dict[str, Any]:
     }
     if results.has_meetings:
         means, margins = results.cross_table(), results.cross_table(margins=True)
-        rows = ([one, *map(with_margin, means.loc[one], margins.loc[one])] for one in order)
+        rows = (
+            [one, *map(with_margin, means.loc[one], margins.loc[one], strict=False)]
+            for one in order
+        )
         section["cross_table"] = [["", *order], *rows]
         with suppress(ValueError):  # where runs have failed, or payoffs are infinite
             ranked = results.ranking().itertuples()
@@ -86,7 +89,7 @@ def _section(results: "Results", name: str) -> dict[str, Any]:
     return section
 
 
-def _differences(results: "Results") -> list[list[str]]:
+def _differences(results: Results) -> list[list[str]]:
     pairs = results.differences().head(_MOST_PAIRS).itertuples()
     rows = [
         [

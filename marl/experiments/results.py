@@ -46,7 +46,7 @@ class Results:
     failures: Sequence[FailedRun] = ()
 
     @classmethod
-    def load(cls, folder: PathLike) -> "Results":
+    def load(cls, folder: PathLike) -> Results:
         """The runs that a tournament has stored in `folder` so far, without its games and policies."""
         folder = Path(folder)
         (folder / FILE_NAME).stat()
@@ -56,7 +56,7 @@ class Results:
             raise ValueError(f"no run has ended in {folder} yet")
         return cls(labelled_rows(rows, settings), settings)
 
-    def __getitem__(self, game: str) -> "Results":
+    def __getitem__(self, game: str) -> Results:
         if game not in self.game_names:
             raise KeyError(f"there is no game {game!r}, only {self.game_names}")
         return replace(self, rows=self.rows[self.rows["game"] == game].dropna(axis=1, how="all"))

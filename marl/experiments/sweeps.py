@@ -3,11 +3,9 @@
 import itertools
 import re
 from collections.abc import Callable, Iterable
-from typing import Any, TypeVar
+from typing import Any
 
 from marl.experiments.descriptions import describe
-
-Made = TypeVar("Made")
 
 
 class Variant(str):
@@ -16,7 +14,7 @@ class Variant(str):
     options: dict[str, Any]
 
 
-def sweep(make: Callable[..., Made], /, **values: Iterable[Any]) -> dict[str, Made]:
+def sweep[Made](make: Callable[..., Made], /, **values: Iterable[Any]) -> dict[str, Made]:
     """By name, `make(**options)` for each combination of the values listed for its options.
 
     >>> import marl

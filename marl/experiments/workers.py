@@ -6,11 +6,11 @@ import traceback
 from collections.abc import Callable, Hashable, Iterator, Mapping
 from concurrent.futures import BrokenExecutor
 from functools import cache
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 import numpy as np
 
-Task: TypeAlias = tuple[Any, ...]  # a function and its arguments
+type Task = tuple[Any, ...]  # a function and its arguments
 
 _unpacked: dict[str, Any] = {}
 _MOST_UNPACKED = 64

@@ -50,7 +50,7 @@ class Estimate:
         surprise = future[self._moves.indices] - (self._moves @ future)[rows]
         squares = visits * np.bincount(rows, self._moves.data * surprise**2) + self._seen.squares
         # One try shows no spread, so the usual one stands in. It halves with each that agrees.
-        usual = squares.sum() / max(visits.sum(), 1) * 0.25 ** np.minimum(visits, 100)
+        usual = squares.sum() / (visits.sum() or 1) * 0.25 ** np.minimum(visits, 100)
         return np.sqrt(squares + usual) / (visits + 1)
 
     def _solve(self, rewards: Floats) -> Solution:
@@ -73,7 +73,7 @@ class Estimate:
         """
         from scipy import sparse
 
-        seen, n_states, n_steps = self._seen, self._space.n_states, max(self._seen.visits.sum(), 1)
+        seen, n_states, n_steps = self._seen, self._space.n_states, self._seen.visits.sum() or 1
         counts, was_tried = seen.transitions(n_states), seen.visits > 0
         by_choice = sparse.csr_array(
             (np.ones(len(was_tried)), (self._choices, range(len(was_tried))))

@@ -1,7 +1,7 @@
 """A learner's action values, and their stage solutions, which are renewed only when read."""
 
 from copy import deepcopy
-from typing import Any, Literal, NamedTuple, TypeAlias
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
@@ -13,7 +13,7 @@ from marl.learned import finite
 from marl.rules.stage import Stage, StageRule
 from solvers.compilation import block, compiled, fastest, if_offered, kernel
 
-TableKind: TypeAlias = Literal["own", "joint", "everyone"]
+type TableKind = Literal["own", "joint", "everyone"]
 
 
 @compiled

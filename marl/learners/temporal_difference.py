@@ -6,7 +6,7 @@ Niranjan 1994), or its mean under the exploring policy (van Seijen et al. 2009).
 exploring moves (Peng and Williams 1996), unless they are to be cut there (Watkins 1989).
 """
 
-from typing import Any, Literal, NamedTuple, TypeAlias
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
@@ -21,7 +21,7 @@ from marl.schedules import Schedule
 from marl.streams import Stream
 from solvers.compilation import compiled
 
-Continuation: TypeAlias = Literal["value", "played", "expected"]
+type Continuation = Literal["value", "played", "expected"]
 VALUE, PLAYED, EXPECTED = range(3)
 
 NO_ENTRY = -1

@@ -19,7 +19,7 @@ class Checked(NamedTuple):
     scratch: Floats  # for a copy of the table, which the rule may then write to
 
     @classmethod
-    def for_seat(cls, rule: Any, seat: Seat) -> "Checked":
+    def for_seat(cls, rule: Any, seat: Seat) -> Checked:
         if not hasattr(rule, "solve"):
             raise ValueError(f"a stage rule needs a solve(stage) method, which {rule!r} lacks")
         n_cells = seat.n_players * np.diff(seat.layout.joint_start).max()

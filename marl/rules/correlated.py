@@ -26,7 +26,7 @@ class Correlated(NamedTuple):
     room: Room
 
     @classmethod
-    def for_seat(cls, seat: Seat, objective: int) -> "Correlated":
+    def for_seat(cls, seat: Seat, objective: int) -> Correlated:
         layout = seat.layout
         sizes = np.diff(layout.choice_start)
         payoffs = np.empty(seat.n_players * np.diff(layout.joint_start).max())

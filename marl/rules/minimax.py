@@ -24,7 +24,7 @@ class Minimax(NamedTuple):
     shapes: Integers  # [state, 2]
 
     @classmethod
-    def for_seat(cls, seat: Seat) -> "Minimax":
+    def for_seat(cls, seat: Seat) -> Minimax:
         own, others = table_shapes(seat)
         return cls(
             workspace(own, others),

@@ -24,7 +24,7 @@ class Nash(NamedTuple):
     other_strategy: Floats
 
     @classmethod
-    def for_seat(cls, seat: Seat, label: int = ANY_LABEL) -> "Nash":
+    def for_seat(cls, seat: Seat, label: int = ANY_LABEL) -> Nash:
         if seat.n_players != 2:
             raise ValueError(
                 "Nash learners solve bimatrix games by Lemke-Howson, so they need two players, "
@@ -64,7 +64,7 @@ class PreferredNash(NamedTuple):
     trial: Floats
 
     @classmethod
-    def for_seat(cls, seat: Seat, objective: int) -> "PreferredNash":
+    def for_seat(cls, seat: Seat, objective: int) -> PreferredNash:
         return cls(Nash.for_seat(seat), objective, np.empty(sum(map(len, seat.space.actions))))
 
     def solve(self, stage: Stage) -> None:

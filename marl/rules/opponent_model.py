@@ -20,7 +20,7 @@ class OpponentModel(NamedTuple):
     counts: Floats
 
     @classmethod
-    def for_seat(cls, seat: Seat) -> "OpponentModel":
+    def for_seat(cls, seat: Seat) -> OpponentModel:
         start = offsets(table_shapes(seat)[1])
         return cls(start, np.zeros(start[-1]))
 

@@ -26,7 +26,7 @@ class Wolf(NamedTuple):
     visits: Integers  # [state], and last the total
 
     @classmethod
-    def for_seat(cls, seat: Seat, winning_rate: Schedule, losing_factor: float) -> "Wolf":
+    def for_seat(cls, seat: Seat, winning_rate: Schedule, losing_factor: float) -> Wolf:
         uniform = uniform_policy(seat.space, seat.player).probabilities
         start, visits = seat.space.choice_start(seat.player), np.zeros(seat.n_states + 1, np.int64)
         return cls(winning_rate, losing_factor, start, uniform.copy(), uniform.copy(), visits)

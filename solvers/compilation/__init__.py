@@ -10,6 +10,7 @@ from games.storage import Layout
 from solvers.compilation import lanes
 from solvers.compilation.addresses import at
 from solvers.compilation.cache import is_ours
+from solvers.compilation.clock import working_seconds
 from solvers.compilation.decorators import (
     bound,
     compiled,
@@ -38,6 +39,7 @@ __all__ = [
     "kernel",
     "lanes",
     "objmode",
+    "working_seconds",
 ]
 
 compiled(Layout)

@@ -1,17 +1,20 @@
 """Numba's disk cache, keyed on all our source, since a kernel holds its callees' code too."""
 
 import hashlib
+import pickle
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 import numba
 from numba import types
-from numba.core import caching
+from numba.core import caching, serialize
 
 PACKAGES = ("games", "solvers", "marl")
 _ROOT = Path(__file__).resolve().parents[2]
+_CHECKSUM_BYTES = hashlib.sha256().digest_size
 
 
 def is_ours(cls: type) -> bool:
@@ -26,24 +29,37 @@ def users_classes(kinds: Iterable[Any]) -> Iterator[type]:
         yield from users_classes(getattr(kind, "types", ()))
 
 
-class SourceCache(caching.FunctionCache):
+def keep_on_disk(dispatcher: Any) -> None:
+    with suppress(RuntimeError):  # no folder can be written, so each process compiles for itself
+        dispatcher._cache = _SourceCache(dispatcher.py_func)
+
+
+class _SourceCache(caching.FunctionCache):
+    """A file for each signature, with a checksum: damaged machine code must never be run."""
+
     def load_overload(self, signature: Any, context: Any) -> Any:
-        return super().load_overload(signature, context) if self._open(signature, context) else None
+        context.refresh()
+        with suppress(OSError):
+            content = self._path(signature, context).read_bytes()
+            checksum, code = content[:_CHECKSUM_BYTES], content[_CHECKSUM_BYTES:]
+            if checksum == hashlib.sha256(code).digest():
+                return self._impl.rebuild(context, pickle.loads(code))
+        return None
 
     def save_overload(self, signature: Any, result: Any) -> None:
-        if self._open(signature, result.target_context):
-            super().save_overload(signature, result)
+        """A user's class may change, so code that holds one is not kept."""
+        if not any(users_classes(signature)) and self._impl.check_cachable(result):
+            code = serialize.dumps(self._impl.reduce(result))
+            with suppress(OSError):
+                path = self._path(signature, result.target_context)
+                path.write_bytes(hashlib.sha256(code).digest() + code)
 
-    def _open(self, signature: Any, context: Any) -> bool:
-        """Turn to the signature's own files, unless it holds a user's class, which may change."""
-        if any(users_classes(signature)):
-            return False
-        # With one index for all signatures, two first runs could store under each other's number.
-        key = repr((signature, context.codegen().magic_tuple(), numba.__version__)).encode()
-        digest = hashlib.sha256(_source_digest() + key).hexdigest()[:20]
-        name = f"{self._impl.filename_base}.{digest}"
-        self._cache_file = caching.IndexDataCacheFile(self.cache_path, name, digest)
-        return True
+    def _path(self, signature: Any, context: Any) -> Path:
+        classes = [cls.__module__ for cls in users_classes(signature)]  # one may be named like ours
+        machine = context.codegen().magic_tuple(), numba.__version__, numba.config.BOUNDSCHECK
+        key = _source_digest() + repr((signature, classes, machine)).encode()
+        name = f"{self._impl.filename_base}.{hashlib.sha256(key).hexdigest()[:20]}.nbc"
+        return Path(self.cache_path, name)
 
 
 @cache

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any
 
 import numba
 import numpy as np
@@ -10,39 +10,40 @@ from numba.core.errors import NumbaError
 from numba.extending import overload, register_jitable
 
 from solvers.compilation import addresses, methods, pipelines
-from solvers.compilation.cache import SourceCache, is_ours, users_classes
-
-Function = TypeVar("Function", bound=Callable[..., Any])
-Class = TypeVar("Class", bound=type)
+from solvers.compilation.cache import is_ours, keep_on_disk, users_classes
 
 _ALONE = {"forceinline": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 _INLINED = {"forceinline": True, "error_model": "numpy", "pipeline_class": pipelines.FRAGMENT}
 # A user's method may allocate, and gets an IndexError where ours would read past the end.
-_GUARDED = _ALONE | {"_nrt": True, "boundscheck": True}
+_GUARDED = _ALONE | {
+    "_nrt": True,
+    "boundscheck": True,
+    "error_model": pipelines.WHOLE_DIVISION_RAISES,
+}
 
 
-def kernel(function: Function) -> Function:
+def kernel[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile on first use and keep on disk. The result releases the GIL and cannot allocate."""
     return _dispatcher(function, _nrt=False, nogil=True, pipeline_class=pipelines.SHORT_LOOPS)
 
 
-def gateway(function: Function) -> Function:
+def gateway[Function: Callable[..., Any]](function: Function) -> Function:
     """A kernel for rare events, which may raise with arguments or call Python under `objmode`."""
     return _dispatcher(function, _nrt=True)
 
 
-def inlined(function: Function) -> Function:
+def inlined[Function: Callable[..., Any]](function: Function) -> Function:
     """Plain Python when Python calls it, and part of the caller when compiled code does."""
     return register_jitable(**_INLINED)(function)
 
 
-def interpreted_only(check: Function) -> Function:
+def interpreted_only[Function: Callable[..., Any]](check: Function) -> Function:
     """A check for callers in Python, which compiled code leaves out."""
     overload(check, jit_options=_INLINED, strict=False)(lambda *_: lambda *_: None)
     return check
 
 
-def if_offered(method: str) -> Callable[[Function], Function]:
+def if_offered[Function: Callable[..., Any]](method: str) -> Callable[[Function], Function]:
     """Like `inlined`, for a function that is skipped unless its first argument has this method."""
 
     def decorate(function: Function) -> Function:
@@ -62,7 +63,7 @@ def if_offered(method: str) -> Callable[[Function], Function]:
     return decorate
 
 
-def compiled(cls: Class) -> Class:
+def compiled[Class: type](cls: Class) -> Class:
     """Let compiled code call the methods of a `NamedTuple` of arrays, numbers and such tuples.
 
     They stay ordinary methods for Python. Each is compiled only if compiled code calls it.
@@ -79,10 +80,8 @@ def is_compilable(value: Any) -> bool:
     if not isinstance(value, tuple):
         return isinstance(value, np.ndarray | np.generic | int | float | None)
     cls = type(value)
-    if cls not in methods.exposed and "_is_compiled" in vars(
-        cls
-    ):  # it was sent from another process
-        compiled(cls)
+    if cls not in methods.exposed and "_is_compiled" in vars(cls):
+        compiled(cls)  # it was sent from another process
     return (cls in methods.exposed or not methods.methods_of(cls)) and all(
         map(is_compilable, value)
     )
@@ -123,10 +122,10 @@ def _machine_code(function: Any, signature: tuple[Any, ...]) -> Callable[..., An
         ) from error
 
 
-def _dispatcher(function: Function, **options: Any) -> Function:
+def _dispatcher[Function: Callable[..., Any]](function: Function, **options: Any) -> Function:
     dispatcher = numba.njit(boundscheck=False, **_ALONE, **options)(function)
     if not numba.config.DISABLE_JIT:
-        dispatcher._cache = SourceCache(function)
+        keep_on_disk(dispatcher)
     return dispatcher
 
 

@@ -27,7 +27,8 @@ def expose(cls: Any, options: dict[str, Any]) -> None:
 @cache
 def methods_of(cls: type) -> dict[str, Method]:
     """The methods of a tuple class, apart from those that every named tuple has."""
-    standard = vars(namedtuple("standard", []))
+    # Python itself adds the function that evaluates a class's annotations.
+    standard = {*vars(namedtuple("standard", [])), "__annotate__", "__annotate_func__"}
     functions = inspect.getmembers(cls, inspect.isfunction)
     return {name: method for name, method in functions if name not in standard}
 

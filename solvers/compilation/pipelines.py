@@ -9,7 +9,7 @@ from typing import Any
 
 import llvmlite.binding as llvm
 from numba import types
-from numba.core import codegen, compiler, ir
+from numba.core import callconv, codegen, compiler, ir
 from numba.core.compiler_machinery import FunctionPass, register_pass
 from numba.core.typed_passes import NopythonRewrites
 
@@ -90,6 +90,18 @@ def _pipeline(library_class: type) -> type:
 
     return Pipeline
 
+
+class _WholeDivisionRaises(callconv.NumpyErrorModel):
+    """Floats may divide by zero, as in NumPy. Whole numbers have no infinity, and would give 0."""
+
+    def fp_zero_division(self, builder: Any, exc_args: tuple[str], loc: Any = None) -> bool:
+        if raises := exc_args[0].startswith("integer"):
+            self.call_conv.return_user_exc(builder, ZeroDivisionError, exc_args, loc)
+        return raises
+
+
+WHOLE_DIVISION_RAISES = "markov_games"
+callconv.error_models[WHOLE_DIVISION_RAISES] = _WholeDivisionRaises
 
 FRAGMENT = _pipeline(_FragmentLibrary)
 SHORT_LOOPS = _pipeline(_ShortLoopLibrary)

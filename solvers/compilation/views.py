@@ -1,6 +1,7 @@
 """Views into flat storage. Numba's own `reshape` calls a C routine, which is slow in a hot loop."""
 
 import math
+from functools import reduce
 from typing import Any
 
 import numpy as np
@@ -28,6 +29,11 @@ def _compiled_block(context: Any, builder: Any, signature: Any, arguments: Any) 
     strides = [context.get_constant(types.intp, array_type.dtype.bitwidth // 8)]
     for size in reversed(sizes[1:]):
         strides.insert(0, builder.mul(strides[0], size))
-    data = builder.gep(context.make_array(array_type)(context, builder, array).data, [start])
+    whole = context.make_array(array_type)(context, builder, array)
+    if context.enable_boundscheck:
+        end = builder.add(start, reduce(builder.mul, sizes))
+        for edge in (start, end):
+            cgutils.do_boundscheck(context, builder, edge, builder.add(whole.nitems, end.type(1)))
+    data = builder.gep(whole.data, [start])
     view = context.make_array(signature.return_type)(context, builder)
     return populate_array(view, data, sizes, strides, strides[-1], meminfo=None)._getvalue()

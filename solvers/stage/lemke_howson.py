@@ -35,7 +35,7 @@ from solvers.stage.pure import best_pure_equilibrium
 ANY_LABEL = -1
 FLOAT_ROUNDS = 12
 
-Four = tuple[float, float, float, float]
+type Four = tuple[float, float, float, float]
 _NOT_FOUND = (np.nan, np.nan, np.nan, np.nan)
 
 

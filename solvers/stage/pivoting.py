@@ -185,7 +185,7 @@ class Tableau(NamedTuple):
         for row in range(rows):
             prices[row] = self.rates[row + 1]
 
-    def copy_to(self, other: "Tableau") -> None:
+    def copy_to(self, other: Tableau) -> None:
         other.cells[:], other.basic[:], other.nonbasic[:] = self.cells, self.basic, self.nonbasic
 
 

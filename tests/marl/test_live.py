@@ -1,8 +1,6 @@
 import gymnasium
-import numpy as np
 import pytest
 from gymnasium.spaces import Box, Discrete
-from pettingzoo import ParallelEnv
 
 import games
 import marl
@@ -34,29 +32,6 @@ class Strict(gymnasium.Wrapper):
         assert self.info["action_mask"][action]
         *result, self.info = self.env.step(action)
         return *result, self.info
-
-
-class Relay(ParallelEnv):
-    """The first agent is cut short after one step, and the second ends after two. Action 1 pays 1."""
-
-    possible_agents = ("first", "second")
-
-    def observation_space(self, agent):
-        return Discrete(3)
-
-    def action_space(self, agent):
-        return Discrete(2)
-
-    def reset(self, seed=None, options=None):
-        self.agents = list(self.possible_agents)
-        return dict.fromkeys(self.agents, 2), {}
-
-    def step(self, actions):
-        assert list(actions) == self.agents
-        leaving = self.agents.pop(0)
-        ended = {agent: agent == leaving for agent in actions}
-        flags = (dict.fromkeys(actions, False), ended)[:: 1 if self.agents else -1]
-        return dict.fromkeys(actions, len(self.agents)), actions, *flags, {}
 
 
 @pytest.mark.parametrize(("terminated", "value"), [(True, 1), (False, 2)])
@@ -116,20 +91,6 @@ def test_a_state_function_names_states_as_they_come():
             marl.q_learning(),
             steps=500,
         )
-
-
-def test_a_parallel_environment():
-    game = games.matrix_game([[3, -1], [-2, 1]])
-    match = marl.train(
-        games.live(games.to_pettingzoo(game), discount=0), marl.minimax_q(), steps=200
-    )
-    assert np.asarray(match.policies[1])[0] == pytest.approx([2 / 7, 5 / 7])
-
-
-def test_agents_that_leave_early():
-    match = marl.train(games.live(Relay(), discount=1), marl.q_learning(), steps=2000)
-    assert match.states == [(2, 2), (None, 1)]
-    assert np.array(match.values) == pytest.approx(np.array([[1, 0], [2, 1]]), abs=0.01)
 
 
 def test_mistakes_are_named(tmp_path):

@@ -2,7 +2,6 @@ import gymnasium
 import numpy as np
 import pytest
 from gymnasium.utils.env_checker import check_env
-from pettingzoo.test import parallel_api_test, parallel_seed_test
 
 import games
 import solvers
@@ -55,11 +54,9 @@ def test_a_model_that_would_be_wrong_is_refused(env, message):
 
 @pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize("name", CATALOG)
-def test_every_game_passes_both_libraries_checkers(name):
+def test_every_game_passes_gymnasiums_checker(name):
     game = CATALOG[name]()
     check_env(games.to_gymnasium(game, player=game.n_players - 1), skip_render_check=True)
-    parallel_api_test(games.to_pettingzoo(game, episode_length=20), num_cycles=50)
-    parallel_seed_test(lambda: games.to_pettingzoo(game, episode_length=20), num_cycles=50)
 
 
 def test_an_exported_seat_earns_the_games_value():

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from numba.core.caching import NullCache
 
 import solvers
 from solvers.compilation import kernel
@@ -16,7 +17,7 @@ def without_floats(monkeypatch, module, name, attempts):
     """The kernel compiled afresh, with no floating-point attempts."""
     monkeypatch.setattr(module, attempts, 0)
     function = kernel(getattr(module, name))
-    function._cache.disable()
+    function._cache = NullCache()
     return function
 
 
