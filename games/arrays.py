@@ -42,6 +42,8 @@ def tabulate_game(
 def tabulate_mdp(
     rewards: ArrayLike, transitions: Any, states: Labels | None, actions: Labels | None
 ) -> tuple[Space, Outcomes]:
+    if np.ma.isMaskedArray(rewards):
+        rewards = np.ma.filled(np.ma.asarray(rewards, dtype=float), -np.inf)
     table = validation.numbers("rewards", rewards)
     if table.ndim != 2 or not table.size:
         raise ValueError(

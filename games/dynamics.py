@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -9,7 +10,16 @@ import numpy as np
 from games import rules, validation
 from games.board import Board
 from games.space import Space
-from games.storage import Booleans, Floats, Integers, Outcomes, owners, read_only
+from games.storage import (
+    Booleans,
+    Floats,
+    Integers,
+    Outcomes,
+    absorbing_ends,
+    ending_at,
+    owners,
+    read_only,
+)
 
 if TYPE_CHECKING:
     from games.game import Game
@@ -21,10 +31,13 @@ class Dynamics:
 
     space: Space
     outcome_start: Integers
-    next_state: Integers
+    destinations: Integers
+    """`[outcome]`: the next state as it was defined, which may be one of the `ends`."""
     rewards: Floats
     initial: Floats
     discount: float
+    ends: Booleans
+    """`[state]`: whether it pays nothing and is never left."""
     action_free: Booleans
     """`[state]`: whether the law of the disturbance is the same for all its actions."""
     shared_laws: Integers | None = None
@@ -33,6 +46,11 @@ class Dynamics:
     board: Board | None = None
     disturbances: Sequence[Sequence[Hashable]] = field(default=())
     """`[state]`: the labels of its outcomes, if it was defined with any."""
+
+    def __post_init__(self) -> None:
+        validation.outcome_arrays(self.space, self.outcome_start, self.destinations, self.rewards)
+        for name in ("initial", "ends", "action_free"):
+            validation.shaped(name, getattr(self, name), (self.space.n_states,))
 
     @classmethod
     def from_costs(
@@ -79,17 +97,23 @@ class Dynamics:
         space, table = rules.Tabulation(legal, outcomes, max_states, max_outcomes).walk(chances)
         table = validation.checked_outcomes(space, table._replace(rewards=0 - table.rewards))
         arrays = table.start, table.next_state, table.rewards, validation.initial(space, chances)
-        for array in (*space.layout, *arrays):
+        for array in arrays:
             read_only(array)
         return cls(
             space,
             *arrays,
             discount=discount,
+            ends=absorbing_ends(space.layout, table),
             action_free=np.ones(space.n_states, dtype=bool),
             shared_laws=None if shared_law is None else _law_numbers(listed, shared_law),
             name=name,
             disturbances=tuple(listed.values()),
         )
+
+    @cached_property
+    def next_state(self) -> Integers:
+        """`[outcome]`, with END wherever the episode is over."""
+        return ending_at(self.ends, self.destinations)
 
     @property
     def dynamics(self) -> Dynamics:
@@ -116,7 +140,7 @@ class Dynamics:
         """The game with this probability for each outcome of the flat storage."""
         from games.game import Game  # which in turn offers its dynamics
 
-        outcomes = Outcomes(self.outcome_start, probability, self.next_state, self.rewards)
+        outcomes = Outcomes(self.outcome_start, probability, self.destinations, self.rewards)
         known = self.initial, self.discount, self.name, shared_laws, self.board, self.disturbances
         return Game(self.space, outcomes, *known)
 

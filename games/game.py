@@ -14,7 +14,17 @@ from games.display import SHOWN_STATES, html_table
 from games.dynamics import Dynamics, leaders, same_law
 from games.policy import Policy, PolicyLike, as_policy, uniform_policy
 from games.space import Space
-from games.storage import END, Floats, Integers, Outcomes, owners, read_only
+from games.storage import (
+    END,
+    Booleans,
+    Floats,
+    Integers,
+    Outcomes,
+    absorbing_ends,
+    ending_at,
+    owners,
+    read_only,
+)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -46,6 +56,7 @@ class Game:
             object.__setattr__(self, field, value)
         self._lock()
         if self.shared_laws is not None:
+            validation.shaped("shared_laws", self.shared_laws, (self.n_states,))
             self._check_shared_laws(self.shared_laws)
 
     def __getstate__(self) -> dict[str, Any]:
@@ -185,11 +196,11 @@ class Game:
     @cached_property
     def dynamics(self) -> Dynamics:
         """The game less its transition probabilities."""
-        start, _, _, rewards = self.outcomes
+        start, _, next_state, rewards = self.outcomes
         joint_start = self.space.layout.joint_start
         like_first = same_law(self.outcomes, joint_start[owners(joint_start)])
         action_free = np.logical_and.reduceat(like_first, joint_start[:-1])
-        known = start, self.episodic_next_state, rewards, self.initial, self.discount
+        known = start, next_state, rewards, self.initial, self.discount, self.ends
         return Dynamics(
             self.space,
             *known,
@@ -201,27 +212,21 @@ class Game:
         )
 
     @cached_property
-    def episodic_next_state(self) -> Integers:
-        """Each outcome's next state, with END for a state that pays nothing and is never left.
+    def ends(self) -> Booleans:
+        """`[state]`: whether it pays nothing and is never left, and so stands for an episode's end."""
+        return absorbing_ends(self.space.layout, self.outcomes)
 
-        That is how arrays describe the end of an episode, and a learner would sit there for ever.
-        """
-        start, probability, next_state, rewards = self.outcomes
-        state_start = start[self.space.layout.joint_start]
-        lively = (probability > 0) & ((next_state != owners(state_start)) | rewards.any(axis=1))
-        dead = ~np.logical_or.reduceat(lively, state_start[:-1])
-        if dead.any():
-            return read_only(np.where(dead[next_state], END, next_state))
-        return next_state
+    @cached_property
+    def episodic_next_state(self) -> Integers:
+        """Each outcome's next state, with END for the `ends`, where a learner would sit for ever."""
+        return ending_at(self.ends, self.outcomes.next_state)
 
     @cached_property
     def expected_rewards(self) -> Floats:
         """`[player, joint action]`, in the order of the flat storage."""
         start, probability, _, rewards = self.outcomes
         expected = np.array([np.add.reduceat(probability * paid, start[:-1]) for paid in rewards.T])
-        if (
-            self.discount == 1
-        ):  # where a fair bet, off by its rounding, would be a way to gain for ever
+        if self.discount == 1:  # a fair bet, off by its rounding, would be a way to gain for ever
             stakes = np.array(
                 [np.add.reduceat(probability * np.abs(paid), start[:-1]) for paid in rewards.T]
             )
@@ -284,7 +289,7 @@ def mdp(
     actions: arrays.Labels | None = None,
     name: str = "MDP",
 ) -> Game:
-    """A one-player game from `rewards[state, action]`, where `-inf` marks an illegal action.
+    """A one-player game from `rewards[state, action]`, where `-inf` or a mask marks an illegal action.
 
     `transitions` is `[state, action, next_state]`, or sparse with a row for each
     `state * n_actions + action`. The other options are those of `Game.from_arrays`.

@@ -1,6 +1,7 @@
 """Play in which the players' actions depend on each other, as when all follow one signal."""
 
 from collections.abc import Hashable, Iterator, Mapping, Sequence
+from typing import Any
 
 import numpy as np
 
@@ -11,12 +12,23 @@ from games.storage import Floats, owners, read_only
 
 
 class JointPolicy(Mapping[Hashable, dict[tuple[Hashable, ...], float]]):
-    """The probability of each joint action in each state. `policy[state]` reads by label."""
+    """The probability of each joint action in each state. `policy[state]` reads by label.
 
-    def __init__(self, space: Space, probabilities: Floats) -> None:
+    `probabilities` is flat, or `[state, a0, a1, ...]` if every action is always legal. For a game of
+    one state it may also be what `solvers.correlated` returns, or the `distribution` of that.
+    """
+
+    def __init__(self, space: Space, probabilities: Any) -> None:
         self.space = space
+        table = validation.numbers(
+            "probabilities", getattr(probabilities, "distribution", probabilities)
+        )
+        shape = space.n_states, *map(len, space.actions)
+        flat = table.ravel() if shape in (table.shape, (1, *table.shape)) else table
+        n_joints = int(space.layout.joint_start[-1])
+        validation.shaped("probabilities, one for each joint action,", flat, (n_joints,))
         self.probabilities = validation.distributions(
-            np.array(probabilities),
+            flat.copy(),
             space.layout.joint_start,
             lambda state: f"the joint policy in state {space.states[state]!r}",
         )

@@ -6,8 +6,6 @@ from typing import Any
 import numpy as np
 
 from games import rules, validation
-from games.space import Space
-from games.storage import read_only
 
 
 class Outline:
@@ -35,10 +33,8 @@ class Outline:
                 "states must list at least one state, and None stands for an episode's end"
             )
         rule = actions if callable(actions) else lambda _: actions
-        walk = rules.Tabulation(rule, lambda *_: (), len(listed), rules.MAX_OUTCOMES).walk(listed)
-        self.space: Space = walk[0]
-        for array in self.space.layout:
-            read_only(array)
+        self.space = rules.Tabulation(rule, lambda *_: (), **rules.UNLIMITED).survey(listed)
+        self.ends = np.zeros(len(listed), bool)  # without rewards, no state is known to be one
 
     def __repr__(self) -> str:
         return (

@@ -31,10 +31,14 @@ class Policy(Mapping[Hashable, dict[Hashable, float]]):
 
     def __init__(self, space: Space, player: int, probabilities: Floats) -> None:
         self.space = space
-        self.player = player
+        self.player = validation.player_number(player, space.n_players)
         self._start = space.choice_start(player)
+        flat = validation.numbers("probabilities", probabilities)
+        validation.shaped(
+            "probabilities, one for each legal action,", flat, (int(self._start[-1]),)
+        )
         self.probabilities = validation.distributions(
-            np.array(probabilities),
+            flat.copy(),
             self._start,
             lambda state: f"player {player}'s policy in state {space.states[state]!r}",
         )
@@ -107,7 +111,7 @@ def as_policy(space: Space, player: int, choices: PolicyLike) -> Policy:
         if choices.player != player:
             raise ValueError(
                 f"this is player {choices.player}'s policy, given for player {player}; "
-                "pass np.asarray(policy) if it is meant for that seat too"
+                "each seat needs its own: pass marl.fixed(*policies), with a policy for each seat"
             )
         if space.same_choices(choices.space, player):
             return choices

@@ -4,19 +4,29 @@ import itertools
 import math
 from array import array
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
-from typing import Any
+from typing import Any, TypedDict
 
 import numpy as np
 
 from games import validation
 from games.space import Space
-from games.storage import END, Layout, Outcomes, offsets, ragged_layout
+from games.storage import END, Outcomes, offsets, ragged_layout
 
 type ActionRule = Callable[[Any], Sequence[Iterable[Hashable]]]
 type OutcomeRule = Callable[[Any, tuple[Any, ...]], Iterable[tuple[float, Any, Any]]]
 
+
+class _Limits(TypedDict):
+    max_states: int
+    max_outcomes: int
+
+
 MAX_STATES = 1_000_000
 MAX_OUTCOMES = 50_000_000
+MAX_JOINT_ACTIONS = 2_000_000_000
+"""Of an outline, which has no outcomes to count."""
+UNLIMITED: _Limits = {"max_states": 2**31 - 1, "max_outcomes": 2**62}
+"""For callers that have no such options, and have checked the size of their rules themselves."""
 _SCOUTING_FROM = 100_000  # outcomes
 
 
@@ -59,13 +69,25 @@ class Tabulation:
                 self._add_outcomes(state, joint_action)
         for item, state in self._impossible.items():
             self._next_state[item] = self._state_numbers.get(state, END)
-        actions = tuple(tuple(numbers) for numbers in self._action_numbers)
-        return Space(tuple(self._states), actions, self._layout()), Outcomes(
+        return self._space(), Outcomes(
             start=offsets(self._sizes),
             probability=np.asarray(self._probability),
             next_state=np.asarray(self._next_state),
-            rewards=np.asarray(self._rewards).reshape(-1, len(actions)),
+            rewards=np.asarray(self._rewards).reshape(-1, len(self._legal)),
         )
+
+    def survey(self, states: Iterable[Hashable]) -> Space:
+        """The legal actions of just these states, with no outcomes."""
+        n_joints = 0
+        for state in states:
+            self._add_state(state)
+            n_joints += math.prod(map(len, self._add_actions(state)))
+            if n_joints > MAX_JOINT_ACTIONS:
+                raise ValueError(
+                    f"by state {state!r} there are {n_joints:,} joint actions; "
+                    f"the limit is {MAX_JOINT_ACTIONS:,}"
+                )
+        return self._space()
 
     def _scout(self) -> None:
         """Follow one path through new states. If they have no end, this finds out much sooner."""
@@ -84,10 +106,13 @@ class Tabulation:
                 return
             seen.add(state)
 
-    def _layout(self) -> Layout:
+    def _space(self) -> Space:
         sizes = np.array([[len(legal) for legal in by_state] for by_state in self._legal])
         by_state = itertools.chain.from_iterable(self._legal)
-        return ragged_layout(sizes, np.fromiter(itertools.chain.from_iterable(by_state), np.int32))
+        layout = ragged_layout(
+            sizes, np.fromiter(itertools.chain.from_iterable(by_state), np.int32)
+        )
+        return Space(tuple(self._states), tuple(map(tuple, self._action_numbers)), layout)
 
     def _add_state(self, state: Hashable) -> int:
         self._require_room(len(self._states), state)

@@ -6,7 +6,17 @@ from functools import cached_property
 
 import numpy as np
 
-from games.storage import ILLEGAL, Floats, Integers, Layout, owner, owners, ranks
+from games.storage import (
+    ILLEGAL,
+    Floats,
+    Integers,
+    Layout,
+    owner,
+    owners,
+    ragged_layout,
+    ranks,
+    read_only,
+)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -16,6 +26,23 @@ class Space:
     states: Sequence[Hashable]
     actions: tuple[Sequence[Hashable], ...]
     layout: Layout
+
+    def __post_init__(self) -> None:
+        """Compiled code takes the layout on trust, so it has to be the one that its sizes imply."""
+        starts, legal, _ = self.layout
+        sizes = np.diff(starts)
+        fits = sizes.shape == (self.n_players, self.n_states) and sizes.size and sizes.min() > 0
+        if not (
+            fits and legal.shape == (sizes.sum(),) and sizes.prod(axis=0, dtype=float).sum() < 2**62
+        ):
+            raise ValueError("the layout must give each player an action in each of the states")
+        if not all(map(np.array_equal, self.layout, ragged_layout(sizes, legal))):
+            raise ValueError("the layout's arrays do not fit together")
+        for own, labels in zip(np.split(legal, starts[1:, 0]), self.actions):
+            if not 0 <= own.min() <= own.max() < len(labels):
+                raise ValueError(f"the layout has an action outside 0 to {len(labels) - 1}")
+        for array in self.layout:
+            read_only(array)
 
     @property
     def n_players(self) -> int:
@@ -113,9 +140,17 @@ class Space:
     def same_choices(self, other: Space, player: int) -> bool:
         """Whether a policy of `player` means the same in both spaces."""
         return self is other or (
-            tuple(self.states) == tuple(other.states)
+            player < other.n_players
+            and tuple(self.states) == tuple(other.states)
             and tuple(self.actions[player]) == tuple(other.actions[player])
-            and all(map(np.array_equal, self.choices(player), other.choices(player), strict=False))
+            and all(map(np.array_equal, self.choices(player), other.choices(player)))
+        )
+
+    def same_game(self, other: Space) -> bool:
+        """Whether every policy means the same in both spaces."""
+        players = range(self.n_players)
+        return other.n_players == self.n_players and all(
+            self.same_choices(other, p) for p in players
         )
 
     @cached_property

@@ -77,6 +77,19 @@ class Outcomes(NamedTuple):
     rewards: Floats  # [outcome, player]
 
 
+def absorbing_ends(layout: Layout, outcomes: Outcomes) -> Booleans:
+    """The states that pay nothing and are never left, which is how arrays describe an episode's end."""
+    start, probability, next_state, rewards = outcomes
+    state_start = start[layout.joint_start]
+    lively = (probability > 0) & ((next_state != owners(state_start)) | rewards.any(axis=1))
+    return read_only(~np.logical_or.reduceat(lively, state_start[:-1]))
+
+
+def ending_at(ends: Booleans, next_state: Integers) -> Integers:
+    """The next states, with END in the place of those in `ends`."""
+    return read_only(np.where(ends[next_state], END, next_state)) if ends.any() else next_state
+
+
 def read_only(array: NDArray[Any]) -> NDArray[Any]:
     """Lock an array. Numba compiles apart for locked ones, so what stands in for a game's is too."""
     array.flags.writeable = False

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from games.space import Space
-from games.storage import Floats, Integers, Outcomes, offsets, owner
+from games.storage import END, Floats, Integers, Outcomes, offsets, owner
 
 # Wide enough for probabilities that were stored in single precision.
 SUM_TOLERANCE = 1e-6
@@ -62,6 +62,8 @@ def functions(**given: Any) -> None:
 
 def numbers(name: str, values: Any) -> Floats:
     """`values` as a contiguous array of floats, which may share their memory."""
+    if _is_masked(values):
+        raise ValueError(f"{name} has masked entries; fill them with what they stand for")
     try:
         array = np.asarray(values)
         if array.dtype.kind == "c":
@@ -69,6 +71,12 @@ def numbers(name: str, values: Any) -> Floats:
         return np.asarray(array, dtype=np.float64, order="C")
     except (TypeError, ValueError, OverflowError) as error:
         raise ValueError(f"{name} must be a rectangular array of real numbers: {error}") from None
+
+
+def _is_masked(values: Any) -> bool:
+    if isinstance(values, list | tuple):
+        return bool(values) and hasattr(values[0], "__len__") and any(map(_is_masked, values))
+    return type(values) is not np.ndarray and np.ma.is_masked(values)
 
 
 def finite(name: str, values: Floats) -> Floats:
@@ -122,8 +130,31 @@ def distributions(probability: Floats, starts: Integers, describe: Callable[[int
     return probability
 
 
+def shaped(name: str, values: Any, shape: tuple[int, ...]) -> None:
+    if np.shape(values) != shape:
+        raise ValueError(f"{name} must have shape {shape}, not {np.shape(values)}")
+
+
+def outcome_arrays(space: Space, start: Integers, next_state: Integers, rewards: Floats) -> None:
+    """Compiled code takes every length and index on trust."""
+    shaped("the starts of the outcomes", start, (int(space.layout.joint_start[-1]) + 1,))
+    if start.dtype.kind not in "iu" or start[0] != 0 or (start[1:] < start[:-1]).any():
+        raise ValueError("the starts of the outcomes must be whole numbers that rise from 0")
+    shaped("next_state", next_state, (int(start[-1]),))
+    shaped("rewards", rewards, (int(start[-1]), space.n_players))
+    if len(next_state) and not END <= next_state.min() <= next_state.max() < space.n_states:
+        item = int(np.argmin((next_state >= END) & (next_state < space.n_states)))
+        raise ValueError(
+            f"{space.describe_joint(owner(start, item))}: the next state {next_state[item]} is "
+            f"outside 0 to {space.n_states - 1}"
+        )
+
+
 def checked_outcomes(space: Space, outcomes: Outcomes) -> Outcomes:
-    probability = distributions(outcomes.probability, outcomes.start, space.describe_joint)
+    outcome_arrays(space, outcomes.start, outcomes.next_state, outcomes.rewards)
+    probability = numbers("probability", outcomes.probability)
+    shaped("probability", probability, outcomes.next_state.shape)
+    probability = distributions(probability, outcomes.start, space.describe_joint)
     if not np.isfinite(outcomes.rewards).all():
         item, player = np.argwhere(~np.isfinite(outcomes.rewards))[0]
         raise ValueError(
@@ -131,9 +162,9 @@ def checked_outcomes(space: Space, outcomes: Outcomes) -> Outcomes:
             f"player {player}'s reward is {outcomes.rewards[item, player]}; it must be finite"
         )
     return Outcomes(
-        start=outcomes.start.astype(np.int64, copy=False),
+        start=np.ascontiguousarray(outcomes.start, dtype=np.int64),
         probability=probability,
-        next_state=outcomes.next_state.astype(np.int32, copy=False),
+        next_state=np.ascontiguousarray(outcomes.next_state, dtype=np.int32),
         rewards=np.ascontiguousarray(outcomes.rewards, dtype=np.float64),
     )
 
@@ -145,20 +176,20 @@ def catalog_size(description: str, n_outcomes: int) -> None:
         )
 
 
-def initial(space: Space, given: Any) -> Floats:
+def initial(space: Space, given: Any, name: str = "initial") -> Floats:
     """A start distribution from an array or `{state: probability}`; uniform if none is given."""
     chances = np.full(space.n_states, float(given is None) / space.n_states)
     if isinstance(given, Mapping):
         try:
             states = [space.index(state) for state in given]
         except KeyError as error:
-            raise ValueError(f"initial: {error.args[0]}") from None
+            raise ValueError(f"{name}: {error.args[0]}") from None
         chances[states] = numbers("the start probabilities", list(given.values()))
     elif given is not None:
-        chances = numbers("initial", given).copy()
+        chances = numbers(name, given).copy()
     if chances.shape != (space.n_states,):
         raise ValueError(
-            f"initial must be {{state: probability}} or have shape ({space.n_states},), "
+            f"{name} must be {{state: probability}} or have shape ({space.n_states},), "
             f"not {chances.shape}"
         )
     return distributions(chances, offsets([space.n_states]), lambda _: "the start distribution")

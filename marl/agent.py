@@ -60,6 +60,9 @@ class Seat:
     reveal_dynamics: Callable[[], Dynamics]
     """For model-based agents: the rewards and next states."""
 
+    def __post_init__(self) -> None:
+        validation.player_number(self.player, self.space.n_players)
+
     @property
     def layout(self) -> Layout:
         return self.space.layout

@@ -7,6 +7,7 @@ from games import validation
 from marl.agent import Seat
 from marl.exploration import Boltzmann, as_explorer
 from marl.learners.signalled import Signalled
+from marl.learners.step_sizes import default_step_size, new_levels
 from marl.learners.table import TableKind, new_table
 from marl.learners.temporal_difference import Continuation, TemporalDifference, new_learner
 from marl.recipes import Builder, algorithm
@@ -134,7 +135,7 @@ def wolf_phc(
     *,
     winning_rate: float | Schedule = WOLF_RATE,
     losing_factor: float = 4.0,
-    step_size: float | Schedule = WOLF_STEP_SIZE,
+    step_size: float | Schedule | None = None,
     exploration: float | Schedule = WOLF_EXPLORATION,
     **options: Any,
 ) -> Builder:
@@ -148,7 +149,13 @@ def wolf_phc(
         validation.positive("losing_factor", losing_factor),
     )
     options |= {"step_size": step_size, "exploration": exploration}
-    return _learner(lambda seat: Wolf.for_seat(seat, *rates), "own", "value", **options)
+    return _learner(
+        lambda seat: Wolf.for_seat(seat, *rates),
+        "own",
+        "value",
+        default_steps=lambda *_: WOLF_STEP_SIZE,
+        **options,
+    )
 
 
 @algorithm
@@ -181,21 +188,13 @@ def temporal_difference(
     return _learner(rule, table, continuation, **options)
 
 
-def default_step_size(discount: float, trace_decay: float) -> Schedule:
-    """Averages noise away like `1 / visits`, but forgets early targets within about one horizon.
-
-    A trace can pile up to `1 / (1 - discount * trace_decay)`, and a larger start would overshoot.
-    """
-    horizon = max(5, 1 / max(1 - discount, 0.01))
-    return visit_decay(1, start=max(1 - discount * trace_decay, 0.01), delay=horizon)
-
-
 def _learner(
     rule: Rule,
     table: TableKind,
     continuation: Continuation,
     *,
     cuts_traces: bool = False,
+    default_steps: Callable[[float, float], Schedule] = default_step_size,
     **options: Unpack[Options],
 ) -> Callable[[Seat], TemporalDifference]:
     given = options["step_size"]
@@ -206,12 +205,14 @@ def _learner(
     def build(seat: Seat) -> TemporalDifference:
         own_rule = rule if hasattr(rule, "solve") else rule(seat)
         trusted = own_rule if is_ours(type(own_rule)) else Checked.for_seat(own_rule, seat)
+        entries = new_table(seat, trusted, table, options["initial_values"])
         return new_learner(
             seat,
-            new_table(seat, trusted, table, options["initial_values"]),
+            entries,
             continuation=get_args(Continuation.__value__).index(continuation),
             cuts_traces=cuts_traces,
-            step_size=step_size or default_step_size(seat.discount, trace_decay),
+            step_size=step_size or default_steps(seat.discount, trace_decay),
+            levels=new_levels(seat.discount, len(entries.visits), wanted=given is None),
             explorer=explorer.for_seat(seat, own_rule),
             trace_decay=trace_decay,
         )

@@ -10,6 +10,7 @@ from games.policy import Policy
 from marl.agent import Agent, Seat
 from marl.learners.fixed import fixed
 from marl.recipes import ALGORITHMS, NEED_PYTHON, Algorithm
+from solvers.compilation import is_ours
 
 type Entrant = Callable[[Seat], Agent] | Policy | np.ndarray
 
@@ -44,7 +45,19 @@ def new_agent(entrant: Entrant, seat: Seat) -> Agent:
     agent = entrant(seat)
     if not (hasattr(agent, "act") and hasattr(agent, "observe")):
         raise ValueError(f"player {seat.player}'s agent needs act and observe methods: {agent!r}")
+    if is_ours(type(agent)):
+        _require_own_seat(agent, seat)
     return agent
+
+
+def _require_own_seat(agent: Any, seat: Seat) -> None:
+    """Our agents are compiled without bounds checks, so their tables have to fit."""
+    if agent.layout is not seat.layout and not all(map(np.array_equal, agent.layout, seat.layout)):
+        raise ValueError(
+            f"player {seat.player}'s agent was made for a game with other states or actions"
+        )
+    if agent.player != seat.player:
+        raise ValueError(f"player {seat.player}'s agent was made for player {agent.player}'s seat")
 
 
 def recipe_of(entrant: Any) -> str | None:

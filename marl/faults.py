@@ -12,7 +12,7 @@ _MESSAGES = (
     "player {player}'s stage rule left {detail} in its scores in state {state!r}",
     "the action played in state {state!r} has no disturbance number {detail}",
     "player {player}'s table reached {detail} in state {state!r}; "
-    "lower step_size or trace_decay, or scale the rewards down",
+    "scale the rewards down, or let it learn in smaller steps",
     "by state {state!r} player {player} has seen more than {detail} different transitions, "
     "and has no room for more; use a model-free learner",
 )

@@ -11,6 +11,8 @@ import numpy as np
 from games.formats.archive import Archive, require
 from solvers.compilation import is_ours
 
+_NEW_IN_FORMAT_2 = {"from_log", "levels", "paths"}
+
 
 class Within(NamedTuple):
     """An array that compiled code indexes by, with the least and the most that it may hold."""
@@ -47,6 +49,8 @@ def restore(part: Any, name: str, archive: Archive) -> None:
     """Put the stored arrays in place, once all are known to be sound."""
     found = []
     for key, (array, low, high) in learned_arrays(part, name):
+        if archive.facts["version"] == 1 and not _NEW_IN_FORMAT_2.isdisjoint(key.split(".")):
+            continue  # it starts as in a new agent
         stored = archive.array(key, array.dtype, array.shape)
         require(low is None or (stored >= low) & (stored <= high), f"{key} is out of range")
         found.append((array, stored))

@@ -52,9 +52,11 @@ class Learner:
         self.agent = new_agent(algorithm, replace(seat, reveal_dynamics=self._numbers.dynamics))
         self._kind = getattr(algorithm, "name", None)
         self._stepper = Stepper(self.agent, self.player, self.space)
+        self._is_new = True  # it has neither acted nor seen anything
 
     def act(self, state: Hashable) -> Hashable:
         """The action to play now, which may be an exploring one."""
+        self._is_new = False
         try:
             return self.space.actions[self.player][self._stepper.act(self._numbers.state(state))]
         except PlayError as error:
@@ -74,11 +76,12 @@ class Learner:
 
         A `next_state` of None ends the episode. SFPL needs the `disturbance`, unless the rest shows it.
         """
-        self._learn(
-            self._numbers.step(
-                state, action, reward, next_state, disturbance=disturbance, truncated=truncated
-            )
+        step = self._numbers.step(
+            state, action, reward, next_state, disturbance=disturbance, truncated=truncated
         )
+        if self._is_new:  # someone else chose this action, so these steps are a log
+            self._keep_to_log()
+        self._learn(step)
 
     def feed(self, log: Any, **reading: Any) -> Learner:
         """Learn from a file or DataFrame of steps, or from tuples or dicts of `observe`'s arguments.
@@ -86,7 +89,9 @@ class Learner:
         If any row is faulty, all such rows are reported and nothing is learned. `reading` takes
         `decimal`, `encoding`, `sheet` and `max_bytes`, as `games.load` does.
         """
-        for step in logged_steps(log, self._numbers, **reading):
+        steps = logged_steps(log, self._numbers, **reading)
+        self._keep_to_log()
+        for step in steps:
             self._learn(step)
         return self
 
@@ -135,7 +140,7 @@ class Learner:
     @property
     def values(self) -> Floats:
         """The agent's estimate for each state, in their order."""
-        return np.array(self.agent.values())  # type: ignore[attr-defined]
+        return np.where(self.problem.ends, 0.0, self.agent.values())  # type: ignore[attr-defined]
 
     def save(self, path: PathLike) -> None:
         """Write what it has learned to an .npz archive, for `restore`."""
@@ -143,19 +148,16 @@ class Learner:
         arrays |= {name: found.array for name, found in learned_arrays(self.agent, "agent")}
         archive.write_archive(path, "learner", facts | self._identity(), arrays)
 
-    def restore(self, path: PathLike) -> Learner:
+    def restore(self, path: PathLike, *, max_bytes: int = archive.MAX_BYTES) -> Learner:
         """Go on from where a learner with the same problem and algorithm was saved."""
-        with naming(path), archive.read_archive(path, archive.MAX_BYTES) as opened:
+        with naming(path), archive.read_archive(path, max_bytes) as opened:
             for name, own in self._identity().items():
                 if opened.facts.get(name) != own:
                     raise ValueError(f"its {name} is {opened.facts.get(name)!r}, not {own!r}")
-            space = stored.read_space(opened)
-            if not (
-                space.n_players == self.space.n_players
-                and all(self.space.same_choices(space, p) for p in range(space.n_players))
-            ):
+            if not self.space.same_game(stored.read_space(opened)):
                 raise ValueError("its learner has other states or actions")
             restore(self.agent, "agent", opened)
+        self._is_new = False
         return self
 
     def _identity(self) -> dict[str, Any]:
@@ -165,6 +167,11 @@ class Learner:
             "discount": self.problem.discount,
             "algorithm": self._kind,
         }
+
+    def _keep_to_log(self) -> None:
+        self._is_new = False
+        if hasattr(self.agent, "keep_to_log"):
+            self.agent.keep_to_log()
 
     def _learn(self, step: Step) -> None:
         try:

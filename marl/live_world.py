@@ -17,6 +17,8 @@ from marl.streams import Stream
 
 _last_users: WeakKeyDictionary[LiveGame, object] = WeakKeyDictionary()
 
+_FIRST_PATIENCE = 100  # steps
+
 
 class LiveWorld:
     """Agents size their tables before any mask is seen, so they have every action everywhere. To them
@@ -28,6 +30,10 @@ class LiveWorld:
         self._numbers = {state: number for number, state in enumerate(self.states)}
         self._legal: dict[int, list[int]] = {}  # now, for each player that has a mask
         self._ever_legal: dict[tuple[int, int], set[int]] = defaultdict(set)  # by player and state
+        self.restarts = False
+        """Whether to cut an episode short that has long shown no state that is new to it."""
+        self._in_episode: set[int] = set()
+        self._idle_steps, self._patience = 0, _FIRST_PATIENCE
 
     def resumes(self) -> bool:
         """Return whether its episode is still under way: no other match has used the environment."""
@@ -36,20 +42,32 @@ class LiveWorld:
 
     def start(self, chance: Stream) -> int:
         seed, self._is_seeded = None if self._is_seeded else chance.below(2**31), True
+        self._in_episode, self._idle_steps = set(), 0
         return self._number(self._game.environment.reset(seed))
 
     def step(
         self, state: int, actions: tuple[int, ...], chance: Stream
     ) -> tuple[int, Any, int, bool]:
         labels = self._game.space.actions
-        played = list(map(operator.getitem, labels, actions, strict=False))
+        played = list(map(operator.getitem, labels, actions))
         for player, legal in self._legal.items():
             if legal and actions[player] not in legal:
                 played[player] = labels[player][legal[chance.below(len(legal))]]
         sight, rewards, truncated = self._game.environment.step(played)
         if not all(map(math.isfinite, rewards)):
             raise ValueError(f"the environment paid {rewards} in state {self.states[state]!r}")
-        return END if sight is None else self._number(sight), rewards, 0, truncated
+        if sight is None:
+            return END, rewards, 0, False
+        number = self._number(sight)
+        return number, rewards, 0, truncated or (self.restarts and self._may_be_stuck(number))
+
+    def _may_be_stuck(self, state: int) -> bool:
+        """Without a model there is no telling, so each cut makes the next one come later."""
+        self._idle_steps = self._idle_steps + 1 if state in self._in_episode else 0
+        self._in_episode.add(state)
+        if is_stuck := self._idle_steps > self._patience:
+            self._patience += 1
+        return is_stuck
 
     def seen_policy(self, policy: Policy) -> Policy:
         """An agent's policy over the states and the legal actions that have been seen."""

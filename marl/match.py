@@ -17,14 +17,16 @@ from games.storage import END, Floats
 from marl.agent import Agent, seats
 from marl.entrants import Entrant, new_agent, one_for_each_seat, recipe_of
 from marl.faults import PlayError
-from marl.interrupts import deferred_interrupt
+from solvers.interrupts import deferred_interrupt
 from marl.learned import Within
+from marl.learners.fixed import FixedPlayer
 from marl.live_world import LiveWorld
 from marl.loop import EPISODES, STATE, STEPS, line_up, play
+from marl.restarts import NEVER, restarts_of
 from marl.stability import Watch
 from marl.stepping import Stepper
 from marl.streams import spawn_streams
-from marl.world import world_of
+from marl.world import World, world_of
 from solvers.compilation import fastest, is_compilable
 from solvers.evaluation import require_bounded
 
@@ -53,7 +55,7 @@ class Match:
             episode_length = validation.whole_number("episode_length", episode_length, least=1)
         self.game: Any = game
         self.recipes, self.episode_length = list(map(recipe_of, entrants)), episode_length
-        self.agents = tuple(map(new_agent, entrants, seats(game, seed=seed), strict=False))
+        self.agents = tuple(map(new_agent, entrants, seats(game, seed=seed)))
         self._live = LiveWorld(game) if isinstance(game, LiveGame) else None
         self.is_compiled = not self._live and all(map(is_compilable, self.agents))
         """False if an agent, its rule or the environment is plain Python: the loop is interpreted."""
@@ -116,8 +118,9 @@ class Match:
     @property
     def values(self) -> tuple[Any, ...]:
         """Each agent's estimate of its own value, by state; None if it has no `values()`."""
+        ends = False if self._live else self.game.ends
         return tuple(
-            None if found is None else np.array(found)[: len(self.states)]
+            None if found is None else np.where(ends, 0.0, found)[: len(self.states)]
             for found in self._ask("values")
         )
 
@@ -189,16 +192,33 @@ class Match:
         agents: Sequence[Agent] = self.agents
         if self.watch:
             starts = map(self.game.space.choice_start, range(len(agents)))
-            agents = list(map(self.watch.around, agents, range(len(agents)), starts, strict=False))
+            agents = list(map(self.watch.around, agents, range(len(agents)), starts))
         tallies: tuple[Any, Any] = self._counters, self._totals
         if not self.is_compiled:
             agents = [
                 Stepper(agent, player, self.game.space) for player, agent in enumerate(agents)
             ]
             tallies = self._counters.data, self._totals.data  # Python indexes these faster
-        world, length = self._live or world_of(self.game), self.episode_length or 0
+        world, length = self._world(), self.episode_length or 0
         arguments = world, line_up(agents), self._chance, *tallies, length
         return partial(fastest(play, *arguments, 0), *arguments)
+
+    def _world(self) -> World | LiveWorld:
+        """It restarts play by itself only for a learner's sake, and if the user has set no length."""
+        fixed = {
+            one.player: one.probabilities for one in self.agents if isinstance(one, FixedPlayer)
+        }
+        restarts = self.episode_length is None and len(fixed) < len(self.agents)
+        if self._live:
+            self._live.restarts = restarts and not self.game.environment.has_time_limit
+            return self._live
+        world, space = world_of(self.game), self.game.space
+        if restarts and fixed:
+            strategies = np.ones(len(space.layout.choice_action))
+            for player, own in fixed.items():
+                strategies[slice(*space.layout.choice_start[player, [0, -1]])] = own
+            return world._replace(restarts=restarts_of(self.game, space.joint_weights(strategies)))
+        return world if restarts else world._replace(restarts=NEVER)
 
     def own_policies(self) -> list[Any]:
         """Over `game.space`, which for a live environment also has states and actions never seen."""
@@ -234,9 +254,10 @@ def train(
     """Seat `players` at `game` and play this many steps. One algorithm alone plays itself.
 
     A player is an algorithm, any function from a `Seat` to an agent, or a policy to follow. With
-    `episode_length`, play restarts from `game.initial` after that many steps. `until_stable` and
-    `tolerance` may stop it early, as in `Match.run`. If Ctrl-C ends the run, the
-    `KeyboardInterrupt` carries the match as its `match`.
+    `episode_length`, play restarts from `game.initial` after that many steps. Without, it restarts
+    now and then once it has left some states for good. `until_stable` and `tolerance` may stop it
+    early, as in `Match.run`. If Ctrl-C ends the run, the `KeyboardInterrupt`
+    carries the match as its `match`.
 
     >>> import games, marl
     >>> match = train(games.prisoners_dilemma(), marl.q_learning(), steps=1000)

@@ -22,7 +22,7 @@ class Schedule(NamedTuple):
     span: float = 1.0
     power: float = 0.0
 
-    def at(self, visits: int, steps: int) -> float:
+    def at(self, visits: float, steps: int) -> float:
         """The value after this many earlier visits to the entry or state, and steps in all."""
         if self.kind == CONSTANT:
             return self.start

@@ -17,6 +17,7 @@ class Translation:
     def __init__(self, problem: Any, reveal_dynamics: Callable[[], Dynamics]) -> None:
         self.problem, self.space, self.dynamics = problem, problem.space, cache(reveal_dynamics)
         self.state, self.joint = cache(self._state_number), cache(self._joint_numbers)
+        self._ends = {END, *np.flatnonzero(problem.ends).tolist()}
 
     def step(
         self,
@@ -46,18 +47,23 @@ class Translation:
         number, actions, joint = self.joint(
             state, tuple(action) if isinstance(action, list | np.ndarray) else action
         )
-        rewards, ended = tuple(map(float, rewards)), next_state is None
-        following, outcome = END if ended else self.state(next_state), 0
+        rewards, outcome = tuple(map(float, rewards)), 0
+        following = END if next_state is None else self.state(next_state)
+        ended = following in self._ends
         if disturbance is not None:
             outcome = self.disturbance(number, disturbance, "disturbance")
-        if (
-            self.dynamics.cache_info().currsize
-        ):  # the agent has asked for them, so it counts disturbances
+        if self.dynamics.cache_info().currsize:  # the agent asked for them, so it counts outcomes
             outcome = self._only_outcome(
                 joint, None if disturbance is None else outcome, following, rewards
             )
         return Step(
-            number, actions, rewards, following, outcome, ended, not ended and bool(truncated)
+            number,
+            actions,
+            rewards,
+            END if ended else following,
+            outcome,
+            ended,
+            not ended and bool(truncated),
         )
 
     def _state_number(self, state: Hashable) -> int:
@@ -96,7 +102,7 @@ class Translation:
     ) -> int:
         known = self.dynamics()
         outcomes = slice(*known.outcome_start[joint : joint + 2])
-        fits = known.next_state[outcomes] == following
+        fits = (known.next_state if following == END else known.destinations)[outcomes] == following
         if given is not None:
             fits &= np.arange(len(fits)) == given
         elif fits.sum() > 1:

@@ -8,6 +8,7 @@ import numpy as np
 from games.game import Game
 from games.storage import ILLEGAL, Floats, Integers, Layout
 from marl.faults import ILLEGAL_ACTION, fail
+from marl.restarts import Restarts, restarts_of
 from marl.streams import Stream
 from solvers.compilation import compiled, inlined, kernel
 
@@ -23,6 +24,7 @@ class World(NamedTuple):
     rewards: Floats  # [outcome, player]
     start_states: Integers
     start_thresholds: Floats
+    restarts: Restarts
 
     def start(self, chance: Stream) -> int:
         index = _first_above(self.start_thresholds, 0, len(self.start_states), chance.random())
@@ -41,7 +43,9 @@ class World(NamedTuple):
         joint += layout.joint_start[state]
         first, last = self.outcome_start[joint], self.outcome_start[joint + 1]
         outcome = _first_above(self.thresholds, first, last, chance.random())
-        return int(self.next_state[outcome]), self.rewards[outcome], int(outcome - first), False
+        next_state = int(self.next_state[outcome])
+        cut = self.restarts.cuts(next_state, chance)
+        return next_state, self.rewards[outcome], int(outcome - first), cut
 
 
 def world_of(game: Game) -> World:
@@ -62,6 +66,7 @@ def world_of(game: Game) -> World:
             rewards,
             start_states,
             start_thresholds,
+            restarts_of(game),
         )
     return _worlds[game]
 

@@ -22,8 +22,8 @@ _MARGIN = 1e-11
 def total_rewards(chain: Model, states: Sequence[Hashable]) -> Floats:
     """The values of a chain: infinite wherever it may go on paying for ever."""
     moves, reward = chain.matrix(), chain.reward
-    endless = _endless(moves)
-    gains, losses = (_reaching(moves, endless & paying) for paying in (reward > 0, reward < 0))
+    endless = endless_states(moves)
+    gains, losses = (reaching(moves, endless & paying) for paying in (reward > 0, reward < 0))
     if (gains & losses).any():
         raise UnboundedError(
             f"from state {states[int(np.argmax(gains & losses))]!r} play may never end, with both "
@@ -60,7 +60,7 @@ def solve_episodic(model: Model, states: Sequence[Hashable], run: Run, sweeps: i
         for _ in range(sweeps - 1):
             if greedy.sweep(margins)[0] <= margins.max():
                 break
-        looping = _endless(chain.matrix()) & (rows != stop)
+        looping = endless_states(chain.matrix()) & (rows != stop)
         if looping.any():
             if chain.reward[looping].max() <= 0:
                 raise SolverError("play lasts so long that rounding decides between its policies")
@@ -144,7 +144,7 @@ def _with_stop(model: Model) -> Model:
     return model._replace(outcome_start=read_only(start)).paying(np.append(model.reward, 0))
 
 
-def _endless(moves: Any) -> Booleans:
+def endless_states(moves: Any) -> Booleans:
     """The states of a chain's closed classes, from which the episode never ends."""
     from scipy.sparse import csgraph
 
@@ -154,7 +154,7 @@ def _endless(moves: Any) -> Booleans:
     return ~np.isin(classes, classes[sources[leaving]])
 
 
-def _reaching(moves: Any, targets: Booleans) -> Booleans:
+def reaching(moves: Any, targets: Booleans) -> Booleans:
     from scipy.sparse import csgraph
 
     if not targets.any():

@@ -138,7 +138,7 @@ def regrets(game: Game, policies: Any) -> Floats:
 def _joint_weights(game: Game, policies: Any) -> Floats:
     if not isinstance(policies, JointPolicy):
         return game.space.joint_weights(strategies_of(game.profile(policies)))
-    if not all(game.space.same_choices(policies.space, player) for player in range(game.n_players)):
+    if not game.space.same_game(policies.space):
         raise ValueError(f"this joint policy has other states or actions than {game!r}")
     return policies.probabilities
 

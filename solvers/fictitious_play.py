@@ -50,7 +50,7 @@ def states_as_players(game: Game, *, weights: Any = None) -> IdenticalInterestGa
     require_game(game)
     if game.n_players != 1:
         raise ValueError(f"states_as_players needs an MDP, but {game!r} has several players")
-    shares = validation.initial(game.space, weights)
+    shares = validation.initial(game.space, weights, "weights")
     if not shares.all():
         raise ValueError(
             f"weights must be positive, but state {game.states[int(shares.argmin())]!r} has 0"

@@ -65,7 +65,7 @@ class Run:
         self.iterations += 1
         elapsed = working_seconds() - self._started
         if self.iterations >= self._max_iterations:
-            raise self.failure(f"max_iterations={self._max_iterations:,} was reached")
+            raise self.failure(f"the limit of {self._max_iterations:,} iterations was reached")
         if elapsed > self._seconds:
             raise self.failure(f"time_limit={self._seconds:g} seconds was reached")
         if self._progress and elapsed > _QUIET_SECONDS:
@@ -93,6 +93,10 @@ class Run:
             return False
         if self.tolerance is None and gap <= 1e-5 * max(size, ordinary_size(rewards)):
             return True
+        if self.tolerance is None:
+            raise self.failure(
+                "rounding keeps the values from settling; bring the largest rewards closer to the others"
+            )
         raise self.failure("the tolerance is finer than rounding allows; pass a larger one")
 
     def _show(self, text: str) -> None:

@@ -134,7 +134,7 @@ def solve_zero_sum(game: Game, player: int, run: Run, method: str = NEWTON) -> P
 def _solve_undiscounted(stages: Stages, sweeps: Iterator[Sweep], run: Run) -> Plan:
     """No residual bounds the error here, so best responses certify the strategies now and then."""
     require_an_end(stages.model, stages.game.states)
-    reason = "no stationary strategies pass the check; try a tolerance, or a discount below 1"
+    reason = "no stationary strategies pass the check; use a discount below 1"
     for iteration, current in enumerate(sweeps, start=1):
         if iteration.bit_count() == 1:
             try:

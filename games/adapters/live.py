@@ -10,7 +10,7 @@ import numpy as np
 
 from games import rules, validation
 from games.space import Space
-from games.storage import full_layout, read_only
+from games.storage import full_layout
 
 MAX_STATES = 100_000
 
@@ -23,6 +23,7 @@ class Sight(NamedTuple):
 class _Environment:
     def __init__(self, env: Any, state: Callable[[Any], Hashable] | None) -> None:
         self._env, self._given_state = env, state
+        self.has_time_limit = bool(getattr(getattr(env, "spec", None), "max_episode_steps", None))
 
     def identity(self) -> tuple[Any, ...]:
         """What tells it from another, whatever has been played in it."""
@@ -169,8 +170,6 @@ def live(
             f"{rules.MAX_OUTCOMES:,} table entries; change max_states or states"
         )
     layout = full_layout(len(labels), list(map(len, actions)))
-    for array in layout:
-        read_only(array)
     name = getattr(getattr(env, "spec", None), "id", type(getattr(env, "unwrapped", env)).__name__)
     return LiveGame(
         environment,

@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 from games import validation
 from games.board import COMPASS, Board, Cell
 from games.game import Game
+from games.rules import UNLIMITED
 
 # A reconstruction. Each player's own route is worth the detour, and the goal beats shuttling.
 _LOWER_ROUTE = ((0.5, 0.5, 0.5, 0.5), (0.25, 0.25, 0.25, 20), (1.5, 1.5, 1.5, 1.5))
@@ -32,6 +33,7 @@ def couch(
     if grids.ndim != 3 or len(grids) != 2 or not grids.size:
         raise ValueError(f"rewards must have shape [2 players, row, column], not {grids.shape}")
     board = Board(grids.shape[1], grids.shape[2], goals=(goal,))
+    validation.catalog_size("a couch on this grid", 20 * grids[0].size)
     cells = [(row, column) for row in range(board.rows) for column in range(board.columns)]
     if start not in cells or goal not in cells or start == goal:
         raise ValueError(
@@ -55,5 +57,5 @@ def couch(
             return [(1, None, paid)]
         return [(chance, entered, paid), (1 - chance, entered, (0, 0))]
 
-    game = Game.from_rules(start, actions, outcomes, discount=discount)
+    game = Game.from_rules(start, actions, outcomes, discount=discount, **UNLIMITED)
     return replace(game, name="couch", board=board)

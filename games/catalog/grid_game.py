@@ -47,7 +47,7 @@ def grid_game(number: int = 1, *, moves_into_walls: bool = False, discount: floa
         return (cells, [COLLISION_REWARD] * 2) if landed[0] == landed[1] else (landed, [0, 0])
 
     def outcomes(cells: tuple[Cell, Cell], moves: tuple[str, ...]) -> list[Any]:
-        both = itertools.product(*map(landings, cells, moves, strict=False))
+        both = itertools.product(*map(landings, cells, moves))
         return [(p * q, *result(cells, (first, second))) for (p, first), (q, second) in both]
 
     open_cells = [

@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from games import validation
 from games.dynamics import Dynamics
 from games.game import Game
+from games.rules import UNLIMITED
 from games.storage import offsets
 
 # Binomial, with a mean of 3.
@@ -60,5 +61,6 @@ def inventory(
         discount=discount,
         shared_law=lambda stock: "demand",
         name="inventory",
+        **UNLIMITED,
     )
     return problem.with_law(demand)

@@ -5,6 +5,7 @@ from typing import Any
 
 from games import validation
 from games.game import Game
+from games.rules import UNLIMITED
 
 
 def patrol(
@@ -47,6 +48,7 @@ def patrol(
         outcomes,
         discount=discount,
         name="patrol",
+        **UNLIMITED,
     )
 
 

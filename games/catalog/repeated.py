@@ -5,6 +5,7 @@ from typing import Any
 from games import validation
 from games.catalog.matrix import prisoners_dilemma
 from games.game import Game
+from games.rules import UNLIMITED
 
 
 def repeated_game(stage: Game | None = None, *, memory: int = 1, discount: float = 0.9) -> Game:
@@ -22,7 +23,10 @@ def repeated_game(stage: Game | None = None, *, memory: int = 1, discount: float
         )
     memory = validation.whole_number("memory", memory)
     n_joint = len(game.outcomes.start) - 1
-    validation.catalog_size(f"a memory of {memory} rounds", n_joint ** min(memory + 1, 64))
+    n_states = memory + 1 if n_joint == 1 else sum(n_joint**n for n in range(min(memory, 64) + 1))
+    # Each state is a tuple of its rounds, which takes as much room as that many outcomes.
+    size = n_states * (len(game.outcomes.probability) + memory)
+    validation.catalog_size(f"a memory of {memory} rounds", size)
     (only,) = game.states
 
     def outcomes(rounds: tuple[Any, ...], joint_action: tuple[Any, ...]) -> list[Any]:
@@ -32,4 +36,4 @@ def repeated_game(stage: Game | None = None, *, memory: int = 1, discount: float
         ]
 
     legal, name = game.legal_actions(only), f"repeated_game of {game.name}"
-    return Game.from_rules((), lambda _: legal, outcomes, discount=discount, name=name)
+    return Game.from_rules((), lambda _: legal, outcomes, discount=discount, name=name, **UNLIMITED)

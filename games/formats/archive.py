@@ -14,7 +14,7 @@ import numpy as np
 
 from games.formats.files import PathLike, replacing, require_size
 
-FORMAT, VERSION = "markov-games", 1
+FORMAT, VERSION = "markov-games", 2
 EXTENSION = ".npz"
 MAX_BYTES = 2_000_000_000
 _MANIFEST = "manifest.json"
@@ -44,7 +44,7 @@ class Archive:
         self.facts = json.loads(parts.read(_MANIFEST)) if _MANIFEST in parts.namelist() else {}
         if self.facts.get("format") != FORMAT:
             raise ValueError(f"it is no {FORMAT} archive")
-        if self.facts["version"] != VERSION:
+        if self.facts["version"] not in range(1, VERSION + 1):
             raise ValueError(
                 f"it has format version {self.facts['version']!r}, and this {FORMAT} reads up to "
                 f"{VERSION}; a newer {FORMAT} wrote it, so upgrade"

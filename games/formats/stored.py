@@ -14,7 +14,7 @@ from games.formats.archive import Archive, require
 from games.game import Game
 from games.policy import Policy
 from games.space import Space
-from games.storage import END, Outcomes, offsets, owners, ragged_layout, read_only
+from games.storage import END, Outcomes, offsets, owners, ragged_layout
 
 type Contents = tuple[dict[str, Any], dict[str, np.ndarray]]
 
@@ -78,10 +78,7 @@ def read_space(archive: Archive) -> Space:
     )
     require((legal >= 0) & (legal < n_actions[runs // len(states)]), "an action is out of range")
     require((np.diff(legal) > 0) | (np.diff(runs) > 0), "legal actions are out of order")
-    layout = ragged_layout(sizes, legal)
-    for array in layout:
-        read_only(array)
-    return Space(states, actions, layout)
+    return Space(states, actions, ragged_layout(sizes, legal))
 
 
 def read_game(archive: Archive) -> Game:

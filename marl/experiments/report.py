@@ -66,10 +66,7 @@ def _section(results: Results, name: str) -> dict[str, Any]:
     }
     if results.has_meetings:
         means, margins = results.cross_table(), results.cross_table(margins=True)
-        rows = (
-            [one, *map(with_margin, means.loc[one], margins.loc[one], strict=False)]
-            for one in order
-        )
+        rows = ([one, *map(with_margin, means.loc[one], margins.loc[one])] for one in order)
         section["cross_table"] = [["", *order], *rows]
         with suppress(ValueError):  # where runs have failed, or payoffs are infinite
             ranked = results.ranking().itertuples()

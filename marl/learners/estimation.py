@@ -8,6 +8,7 @@ from games.game import Game
 from games.space import Space
 from games.storage import END, Floats, Integers, Outcomes, owners, ragged_layout, ranks
 from marl.learners.experience import Experience
+from marl.learners.loops import Entries, leave_loops
 from solvers.planning import Solution, solve
 
 # Without a discount, a loop that has not yet been seen to end would have no value at all.
@@ -18,9 +19,14 @@ class Estimate:
     """The learner keeps to the actions that it has tried in a state, if there are any."""
 
     def __init__(
-        self, seen: Experience, n_own: Integers, n_others: Integers, discount: float
+        self, seen: Experience, n_own: Integers, n_others: Integers, discount: float, from_log: bool
     ) -> None:
         self._seen, self._discount = seen, min(discount, _LARGEST_DISCOUNT)
+        self._shapes, self._is_undiscounted, self._from_log = (
+            (n_own, n_others),
+            discount == 1,
+            from_log,
+        )
         self._choices = np.repeat(np.arange(n_own.sum()), np.repeat(n_others, n_own))  # by entry
         self._states = np.repeat(np.arange(len(n_own)), n_own)  # by choice
         self._tried = np.bincount(self._choices, seen.visits) > 0
@@ -33,16 +39,25 @@ class Estimate:
         self._moves, self._rewards = self._filled_in()
 
     def values(self) -> Floats:
-        return self._solve(self._rewards).values[0]
+        return self._solution(self._rewards)[1]
 
     def strategies(self, caution: float) -> Floats:
         """Flat, and optimal when each entry is taken to be `caution` standard errors worse."""
         rewards = self._rewards - caution * self._standard_errors() if caution else self._rewards
-        strategies = 1 / np.bincount(self._states)[self._states] * self._kept
-        strategies[self._tried] = (
-            self._solve(rewards).policies[0].probabilities[self._tried[self._kept]]
+        return self._solution(rewards)[0]
+
+    def _solution(self, rewards: Floats) -> tuple[Floats, Floats]:
+        solution = self._solve(rewards)
+        strategies, values = (
+            1 / np.bincount(self._states)[self._states] * self._kept,
+            solution.values[0],
         )
-        return strategies
+        strategies[self._tried] = solution.policies[0].probabilities[self._tried[self._kept]]
+        if not self._is_undiscounted:
+            return strategies, values
+        earnings = rewards + self._discount * (self._moves @ np.append(values, 0))
+        seen = self._seen.rewards, self._seen.transitions(len(values))
+        return leave_loops(Entries(*self._shapes, earnings, *seen), strategies, values)
 
     def _standard_errors(self) -> Floats:
         future, visits = self._discount * np.append(self.values(), 0), self._seen.visits
@@ -70,6 +85,7 @@ class Estimate:
 
         Such an entry is the average of its own action against the others' moves that were seen. In
         a state never seen, each pays the average reward and ends the episode at the average rate.
+        But a log stops only once: a state that it reaches more often and never leaves is an end.
         """
         from scipy import sparse
 
@@ -81,10 +97,12 @@ class Estimate:
         guess = by_choice @ seen.rewards / np.maximum(by_choice @ was_tried, 1)
         guess[~self._tried] = seen.rewards @ seen.visits / n_steps
 
-        unseen, ending = np.flatnonzero(~self._tried), counts[:, [n_states]].sum() / n_steps
+        unseen, arrivals = np.flatnonzero(~self._tried), counts.sum(axis=0)
+        is_end = self._from_log & self._kept[unseen] & (arrivals[self._states[unseen]] > 1)
+        ending, guess[unseen[is_end]] = np.where(is_end, 1, arrivals[-1] / n_steps), 0
         places = np.tile(unseen, 2), np.append(self._states[unseen], np.full(len(unseen), n_states))
         idling = sparse.csr_array(
-            (np.repeat([1 - ending, ending], len(unseen)), places), (len(guess), n_states + 1)
+            (np.append(1 - ending, ending), places), (len(guess), n_states + 1)
         )
         guessed = by_choice @ _normalised(counts) + idling
         moves = counts + sparse.diags_array(1.0 - was_tried) @ by_choice.T @ guessed

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from games.storage import END, Floats, Integers
+from marl.agent import Seat
 from marl.learned import Within, counts, finite
 from solvers.compilation import compiled
 
@@ -80,7 +81,8 @@ class Experience(NamedTuple):
         return sparse.csr_array((used[:, COUNT], places), (len(self.visits), n_states + 1), float)
 
 
-def new_experience(n_entries: int, n_links: int) -> Experience:
+def new_experience(seat: Seat, n_entries: int) -> Experience:
+    n_links = min(max(seat.n_outcomes, 2**16), n_entries * (seat.n_states + 1))
     visits, first_link = np.zeros((2, n_entries), np.int64)
     rewards, squares, spread = np.zeros((3, n_entries))
     return Experience(

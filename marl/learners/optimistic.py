@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from games import validation
-from games.storage import END, Floats, Integers
+from games.storage import END, Booleans, Floats, Integers, Layout
 from marl.agent import Seat, Step
 from marl.checks import check_state, check_step
 from marl.faults import DIVERGED, NO_ROOM, fail
@@ -43,6 +43,15 @@ class OptimisticVi(NamedTuple):
     reward_range: Floats  # the lowest and the highest seen
     visits: Integers  # [state]
     memory: Integers
+    from_log: Booleans  # [1]
+
+    @property
+    def layout(self) -> Layout:
+        return self.upper.layout
+
+    @property
+    def player(self) -> int:
+        return self.upper.tracked[0]
 
     def act(self, state: int) -> int:
         check_state(self.upper.layout, state)
@@ -81,6 +90,9 @@ class OptimisticVi(NamedTuple):
         upper.stale[state] = True
         upper.solved(state)
 
+    def keep_to_log(self) -> None:
+        self.from_log[0] = True
+
     def learned(self) -> dict[str, Any]:
         return {
             "upper": self.upper,
@@ -89,6 +101,7 @@ class OptimisticVi(NamedTuple):
             "reward_range": self.reward_range,
             "visits": counts(self.visits),
             "memory": counts(self.memory),
+            "from_log": self.from_log,
         }
 
     def policy(self) -> Floats:
@@ -99,9 +112,9 @@ class OptimisticVi(NamedTuple):
         return self._estimate().values()
 
     def _estimate(self) -> Estimate:
-        n_own = np.diff(self.upper.layout.choice_start[self.upper.tracked[0]])
-        n_others = np.diff(self.upper.entry_start) // n_own
-        return Estimate(self.experience, n_own, n_others, self.discount)
+        return Estimate(
+            self.experience, *self.upper.shapes(), self.discount, bool(self.from_log[0])
+        )
 
 
 @algorithm
@@ -129,9 +142,7 @@ def optimistic_vi(
         n_entries = int(seat.layout.joint_start[-1])
         return OptimisticVi(
             new_table(seat, Minimax.for_seat(seat), "joint", 0.0),
-            new_experience(
-                n_entries, min(max(seat.n_outcomes, 2**16), n_entries * (seat.n_states + 1))
-            ),
+            new_experience(seat, n_entries),
             seat.stream,
             seat.discount,
             1 / (1 - seat.discount) if seat.discount < 1 else float(max(seat.n_states, 100)),
@@ -139,6 +150,7 @@ def optimistic_vi(
             reward_range=np.array([np.inf, -np.inf]),
             visits=np.zeros(seat.n_states, np.int64),
             memory=np.zeros(2, np.int64),
+            from_log=np.zeros(1, bool),
         )
 
     return build

@@ -10,18 +10,19 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from games import validation
+from games.backward import transition_matrix
 from games.dynamics import Dynamics
 from games.game import Game
-from games.storage import END, ILLEGAL, Floats, Integers, Layout, offsets, owners
+from games.storage import END, ILLEGAL, Booleans, Floats, Integers, Layout, offsets, owners, ranks
 from marl.agent import Seat, Step
 from marl.checks import check_state, check_step
 from marl.faults import BAD_DISTURBANCE, DIVERGED, ILLEGAL_ACTION, fail
 from marl.learned import Within, counts, finite
+from marl.learners.loops import Entries, leave_loops
 from marl.recipes import Builder, algorithm
 from marl.schedules import Schedule, as_schedule, visit_decay
 from marl.streams import Stream
 from solvers.compilation import block, compiled, fastest, kernel
-from solvers.stage.pure import share_among
 
 # About 4 / sqrt(visits): it vanishes, yet every action of a visited state keeps being tried.
 DEFAULT_EXPLORATION = visit_decay(0.5, delay=16)
@@ -41,6 +42,7 @@ class CountedModel(NamedTuple):
     counts: Floats  # for each law: its total, then one for each disturbance
     values: Floats  # [state - END]: a first entry of zero spares the inner loop a test for END
     discount: float
+    from_log: Booleans  # [1]: whether a row counts only once its law has been seen
 
     def record(self, row: int, disturbance: int) -> None:
         self.counts[self.tally[row]] += 1
@@ -51,13 +53,18 @@ class CountedModel(NamedTuple):
         first, last, tally = self.outcome_start[row], self.outcome_start[row + 1], self.tally[row]
         if self.counts[tally] == 0:
             best = -np.inf
-            for outcome in range(first, last):
+            for outcome in range(first, first if self.from_log[0] else last):
                 best = max(best, self._earned(outcome))
             return best
         total = 0.0
         for outcome in range(first, last):
             total += self.counts[tally + 1 + outcome - first] * self._earned(outcome)
         return total / self.counts[tally]
+
+    def outcome_counts(self) -> Floats:
+        """`[outcome]`: how often its disturbance has been seen."""
+        sizes = np.diff(self.outcome_start)
+        return self.counts[np.repeat(self.tally, sizes) + 1 + ranks(sizes)]
 
     def _earned(self, outcome: int) -> float:
         return self.rewards[outcome] + self.discount * self.values[self.next_state[outcome] - END]
@@ -71,10 +78,15 @@ class Sfpl(NamedTuple):
     exploration: Schedule
     backups: int
     seeded: bool
+    is_optimistic: bool  # whether the values started at the default
     history: Floats  # [row]: how often its action was the best reply
     visits: Integers  # [state]
     earnings: Floats  # scratch, for one state's actions
     memory: Integers
+
+    @property
+    def player(self) -> int:
+        return 0
 
     def act(self, state: int) -> int:
         check_state(self.layout, state)
@@ -114,6 +126,10 @@ class Sfpl(NamedTuple):
         for position in range(self.layout.size(0, state)):
             self.earnings[position] = earned = self.model.backup(first + position)
             best = max(best, earned)
+        if best == -np.inf and self.model.from_log[0]:  # the log shows nothing here
+            best = self.model.values[state - END]
+            for position in range(self.layout.size(0, state)):
+                self.earnings[position] = best
         if not np.isfinite(best):
             fail(DIVERGED, 0, state, best)
         return best
@@ -130,17 +146,42 @@ class Sfpl(NamedTuple):
 
     def policy(self) -> Floats:
         """The best replies under the counted law and the present values."""
-        strategies = np.empty(len(self.history))
-        fastest(_best_replies, self, strategies)(self, strategies)
-        return strategies
+        return self._solution()[0]
 
     def values(self) -> Floats:
-        return self.model.values[-END:].copy()
+        values = self.model.values[-END:]
+        return values + self._solution()[1] if self.model.discount == 1 else values.copy()
+
+    def _solution(self) -> tuple[Floats, Floats]:
+        """The strategies, and by state how much keeping out of endless loops changes its value."""
+        model, starts = self.model, self.layout.joint_start
+        earnings, states = np.empty(len(self.history)), owners(starts)
+        fastest(_all_earnings, self, earnings)(self, earnings)
+        best = np.maximum.reduceat(earnings, starts[:-1])
+        is_best = earnings == best[states]
+        strategies = is_best / np.bincount(states, is_best)[states]
+        if model.discount < 1:
+            return strategies, 0 * best
+        seen = model.outcome_counts()
+        counts = transition_matrix(model.outcome_start, seen, model.next_state, len(best))
+        totals = np.add.reduceat(seen * model.rewards, model.outcome_start[:-1])
+        rewards = totals / np.maximum(model.counts[model.tally], 1)
+        known = np.where(np.isfinite(earnings), earnings, best[states])
+        entries = Entries(np.diff(starts), np.ones_like(self.visits), known, rewards, counts)
+        strategies, values = leave_loops(entries, strategies, best)
+        return strategies, values - best
+
+    def keep_to_log(self) -> None:
+        """From now on, only the laws that have been seen count. Optimism would never be put right."""
+        if self.is_optimistic and not self.model.from_log[0]:
+            self.model.values[-END:][self.visits == 0] = 0
+        self.model.from_log[0] = True
 
     def learned(self) -> dict[str, Any]:
         return {
             "counts": finite(self.model.counts),
             "values": finite(self.model.values),
+            "from_log": self.model.from_log,
             "history": finite(self.history),
             "visits": counts(self.visits),
             "stream": self.stream,
@@ -153,12 +194,11 @@ class Sfpl(NamedTuple):
 
     def estimated_game(self, problem: Game | Dynamics) -> Game:
         """The problem under the counted laws: the paper's MDP_t. A law never seen is uniform."""
-        start, counts = self.model.outcome_start, self.model.counts
+        start = self.model.outcome_start
         if not np.array_equal(problem.dynamics.outcome_start, start):
             raise ValueError(f"this agent was not made for {problem!r}")
         rows = owners(start)
-        tally = self.model.tally[rows]
-        seen, totals = counts[tally + 1 + np.arange(len(rows)) - start[rows]], counts[tally]
+        seen, totals = self.model.outcome_counts(), self.model.counts[self.model.tally[rows]]
         uniform = 1 / np.diff(start)[rows]
         return problem.dynamics.with_probabilities(
             np.divide(seen, totals, uniform, where=totals > 0)
@@ -166,11 +206,11 @@ class Sfpl(NamedTuple):
 
 
 @kernel
-def _best_replies(agent: Sfpl, strategies: Floats) -> None:
+def _all_earnings(agent: Sfpl, earnings: Floats) -> None:
     for state in range(len(agent.visits)):
-        shape, best = (agent.layout.size(0, state),), agent._best_earnings(state)
-        strategy = block(strategies, agent.layout.joint_start[state], shape)
-        share_among(block(agent.earnings, 0, shape), best, strategy)
+        agent._best_earnings(state)
+        for position in range(agent.layout.size(0, state)):
+            earnings[agent.layout.joint_start[state] + position] = agent.earnings[position]
 
 
 @algorithm
@@ -198,11 +238,14 @@ def sfpl(
         if seat.n_players != 1:
             raise ValueError(f"SFPL learns an MDP, so it needs one player, not {seat.n_players}")
         dynamics, layout = seat.reveal_dynamics(), seat.layout
+        if not dynamics.space.same_game(seat.space):
+            raise ValueError(f"the seat reveals the dynamics of another problem, {dynamics!r}")
         return Sfpl(
             layout=layout,
             model=_counted_model(dynamics, pooled, _starting_values(dynamics, initial_values)),
             stream=seat.stream,
             seeded=bool(seeded_histories),
+            is_optimistic=initial_values is None,
             history=np.full(layout.joint_start[-1], float(bool(seeded_histories))),
             visits=np.zeros(seat.n_states, np.int64),
             earnings=np.empty(np.diff(layout.joint_start).max()),
@@ -224,14 +267,13 @@ def _counted_model(dynamics: Dynamics, pooled: bool, values: Floats) -> CountedM
         counts=np.zeros(tallies[-1]),
         values=np.append(0.0, values),
         discount=dynamics.discount,
+        from_log=np.zeros(1, bool),
     )
 
 
 def _starting_values(dynamics: Dynamics, given: Any) -> Floats:
     if given is None and dynamics.discount == 1:
-        given = (
-            0  # optimistic for costs; with gains, a loop that pays nothing would keep any excess
-        )
+        given = 0  # optimistic for costs; with gains, a loop that pays nothing would keep an excess
     elif given is None:
         best = float(dynamics.rewards.max())
         for_ever = best / (1 - dynamics.discount)

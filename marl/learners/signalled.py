@@ -2,9 +2,10 @@
 
 from typing import Any, NamedTuple
 
-from games.storage import Floats
+import numpy as np
+
+from games.storage import Floats, Layout, owners
 from marl.agent import Step
-from marl.checks import check_state
 from marl.learners.table import solved_copy
 from marl.learners.temporal_difference import TemporalDifference
 from marl.rules.stage import Stage
@@ -17,9 +18,16 @@ class Signalled(NamedTuple):
     learner: TemporalDifference  # with the rule `Correlated`
     signal: Stream
 
+    @property
+    def layout(self) -> Layout:
+        return self.learner.layout
+
+    @property
+    def player(self) -> int:
+        return self.learner.player
+
     def act(self, state: int) -> int:
         rule, stream = self.learner.table.rule, self.learner.stream
-        check_state(rule.layout, state)
         strategy, exploration = self.learner.behaviour(state)
         # It draws even if it explores, to keep in time with the others.
         position = self.signal.part(rule.layout, rule.recommendations, rule.player, state)
@@ -33,6 +41,9 @@ class Signalled(NamedTuple):
     def solved_stage(self, state: int) -> Stage:
         return self.learner.solved_stage(state)
 
+    def keep_to_log(self) -> None:
+        self.learner.keep_to_log()
+
     def learned(self) -> dict[str, Any]:
         return {"learner": self.learner, "signal": self.signal}
 
@@ -42,7 +53,16 @@ class Signalled(NamedTuple):
 
     def recommendations(self) -> Floats:
         """For each joint action, the chance that the signal picks it in its state."""
-        return solved_copy(self.learner.table).rule.recommendations
+        table, layout = solved_copy(self.learner.table), self.layout
+        chances, starts = table.rule.recommendations, layout.choice_start[self.player]
+        if self.learner.discount == 1:  # where its policy leaves a loop, so does its part
+            policy, states = self.policy(), owners(starts)
+            changed = np.unique(states[policy != table.strategies[starts[0] : starts[-1]]])
+            for state in changed.tolist():
+                first, position = layout.joint_start[state], int(policy[states == state].argmax())
+                chances[first : layout.joint_start[state + 1]] = 0
+                chances[first + position * layout.stride(self.player, state)] = 1
+        return chances
 
     def values(self) -> Floats:
         return self.learner.values()

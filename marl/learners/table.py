@@ -6,10 +6,11 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 
 from games import validation
-from games.storage import ILLEGAL, Booleans, Floats, Integers, Layout, offsets
+from games.storage import ILLEGAL, Booleans, Floats, Integers, Layout, offsets, owners
 from marl.agent import Seat
 from marl.faults import DIVERGED, ILLEGAL_ACTION, fail
 from marl.learned import finite
+from marl.learners.shown import drop_unshown, fill_unshown
 from marl.rules.stage import Stage, StageRule
 from solvers.compilation import block, compiled, fastest, if_offered, kernel
 
@@ -32,6 +33,9 @@ class Table(NamedTuple):
     strategies: Floats  # aligned with layout.choice_action
     values: Floats  # [state, tracked player]
     stale: Booleans  # [state]
+    visits: Integers  # [entry]
+    from_log: Booleans  # [1]: whether only the entries that were visited count
+    scratch: Floats  # for one state's cells
 
     def entry(self, state: int, actions: tuple[int, ...]) -> int:
         offset = 0
@@ -71,15 +75,42 @@ class Table(NamedTuple):
         """The state's stage, with its strategy and values up to date."""
         stage = self.stage(state)
         if self.stale[state]:
-            self.rule.solve(stage)
+            self.rule.solve(self.as_shown(stage))
+            if self.from_log[0]:
+                drop_unshown(
+                    block(self.visits, self.entry_start[state], stage.table.shape[1:]),
+                    stage.strategy,
+                )
             self.stale[state] = False
         return stage
+
+    def as_shown(self, stage: Stage) -> Stage:
+        """The stage as the rule is to see it."""
+        if not self.from_log[0]:
+            return stage
+        copy = block(self.scratch, 0, stage.table.shape)
+        visits = block(self.visits, self.entry_start[stage.state], stage.table.shape[1:])
+        fill_unshown(self.layout, self.axes, stage, visits, copy)
+        return Stage(stage.state, copy, stage.strategy, stage.values)
+
+    def own_cells(self) -> Floats:
+        """`[entry]`: the cells of the learner's own rewards."""
+        states = owners(self.entry_start)
+        return self.cells[
+            np.arange(len(states)) + (len(self.tracked) - 1) * self.entry_start[states]
+        ]
+
+    def shapes(self) -> tuple[Integers, Integers]:
+        """By state, the number of own actions, and of entries for each of those."""
+        n_own = np.diff(self.layout.choice_start[self.tracked[0]])
+        return n_own, np.diff(self.entry_start) // n_own
 
     def learned(self) -> dict[str, Any]:
         solutions = {
             "strategies": finite(self.strategies),
             "values": finite(self.values),
             "stale": self.stale,
+            "from_log": self.from_log,
         }
         return {"cells": finite(self.cells), "rule": self.rule} | solutions
 
@@ -92,13 +123,15 @@ class Table(NamedTuple):
 def _tell(rule: Any, table: Table, state: int, entry: int) -> None:
     stage = table.stage(state)
     own, others = divmod(entry - table.entry_start[state], stage.table.shape[2])
-    rule.observe(stage, own, others)
+    rule.observe(table.as_shown(stage), own, others)
     table.stale[state] = True
 
 
 def solved_copy(table: Table) -> Table:
     """The table with every state solved. A rule may remember its solves, so this is on a copy."""
-    copy = deepcopy(table, memo={id(shared): shared for shared in (table.layout, table.cells)})
+    copy = deepcopy(
+        table, memo={id(shared): shared for shared in (table.layout, table.cells, table.visits)}
+    )
     fastest(_solve_all, copy)(copy)
     return copy
 
@@ -125,6 +158,9 @@ def new_table(seat: Seat, rule: StageRule, kind: TableKind, initial_values: Any)
         strategies=np.zeros(len(layout.choice_action)),
         values=np.zeros((seat.n_states, len(tracked))),
         stale=np.ones(seat.n_states, dtype=bool),
+        visits=np.zeros(sizes.sum(), np.int64),
+        from_log=np.zeros(1, bool),
+        scratch=np.empty(len(tracked) * sizes.max()),
     )
 
 

@@ -10,10 +10,13 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
-from games.storage import END, Floats, Integers
+from games.storage import END, Floats, Integers, Layout
 from marl.agent import Seat, Step
 from marl.checks import check_state, check_step
 from marl.learned import Within, counts, finite
+from marl.learners.experience import Experience, new_experience
+from marl.learners.loops import Entries, leave_loops
+from marl.learners.step_sizes import Levels
 from marl.learners.table import Table, solved_copy
 from marl.learners.traces import Traces, new_traces
 from marl.rules.stage import Stage
@@ -39,20 +42,29 @@ class TemporalDifference(NamedTuple):
     continuation: int
     cuts_traces: bool
     step_size: Schedule
+    levels: Levels
     explorer: Any
-    entry_visits: Integers
+    paths: Experience  # empty if there is a discount
     state_visits: Integers
     memory: Integers
     held_rewards: Floats  # [player]
 
+    @property
+    def layout(self) -> Layout:
+        return self.table.layout
+
+    @property
+    def player(self) -> int:
+        return self.table.tracked[0]
+
     def act(self, state: int) -> int:
-        check_state(self.table.layout, state)
         weights, exploration = self.behaviour(state)
         position = self.stream.explore(weights, exploration)
         return self.table.layout.action(self.table.tracked[0], state, position)
 
     def behaviour(self, state: int) -> tuple[Floats, float]:
         """How it plays now: a probability for each action, and that of a uniform move instead."""
+        check_state(self.table.layout, state)
         stage, visits = self.table.solved(state), self.state_visits[state]
         return self.explorer.behaviour(self.table.rule, stage, visits, self.memory[STEPS])
 
@@ -80,14 +92,18 @@ class TemporalDifference(NamedTuple):
         """Update the held step, from `next_entry` or else from the next state's stage value."""
         table, memory, tracing = self.table, self.memory, self.traces.fade > 0
         state, entry, next_state = memory[HELD_STATE], memory[HELD_ENTRY], memory[EXPECTED_STATE]
-        if next_state != END and next_entry == NO_ENTRY:
+        patient = self.levels.are_kept()
+        if next_state != END and (next_entry == NO_ENTRY or patient):
             table.solved(next_state)
         off_policy = self.continuation == VALUE
-        if tracing and off_policy:
+        if patient or (tracing and off_policy):
             table.solved(state)
             if self.cuts_traces and table.cells[entry] != table.values[state, 0]:
                 self.traces.clear()
-        step_size = self.step_size.at(self.entry_visits[entry], memory[STEPS])
+        step_size, level_step = self.step_size.at(table.visits[entry], memory[STEPS]), 0.0
+        if patient:
+            level_step = self.levels.step_size(table, self.step_size, state, entry, memory[STEPS])
+            self.levels.learn_horizon(table, entry, next_state, memory[STEPS])
 
         for which in range(len(table.tracked)):
             if next_entry != NO_ENTRY:
@@ -104,10 +120,15 @@ class TemporalDifference(NamedTuple):
                 expected = table.values[state, which] if off_policy else played
                 self.traces.credit(table, which, target - expected)
             table.add(state, entry, which, step_size * (target - played))
+            if level_step > 0:
+                self.levels.move(table, state, entry, which, level_step * (target - played))
 
         if tracing:
             self.traces.visit(state, entry, step_size)
-        self.entry_visits[entry] += 1
+        if self.discount == 1:
+            self.paths.record(entry, self.held_rewards[0], next_state)
+        table.visits[entry] += 1
+        table.stale[state] |= table.from_log[0]
         memory[STEPS] += 1
         memory[HELD_ENTRY] = NO_ENTRY
 
@@ -116,21 +137,36 @@ class TemporalDifference(NamedTuple):
         weights, exploration = self.explorer.behaviour(
             self.table.rule, stage, self.state_visits[state], self.memory[STEPS]
         )
-        total, floor = 0.0, exploration / len(weights)
+        total, unshown, floor = 0.0, 0.0, exploration / len(weights)
         for action in range(len(weights)):
-            total += (floor + (1 - exploration) * weights[action]) * stage.table[0, action, 0]
-        return total
+            share = floor + (1 - exploration) * weights[action]
+            if (
+                self.table.from_log[0]
+                and not self.table.visits[self.table.entry_start[state] + action]
+            ):
+                unshown += share
+            else:
+                total += share * stage.table[0, action, 0]
+        return total + unshown * stage.values[0]
 
     def solved_stage(self, state: int) -> Stage:
+        check_state(self.table.layout, state)
         return self.table.solved(state)
 
+    def keep_to_log(self) -> None:
+        """From now on, recommend and bootstrap from only the actions that have been seen."""
+        if not self.table.from_log[0]:
+            self.table.from_log[0] = self.table.stale[:] = True
+
     def learned(self) -> dict[str, Any]:
-        n_states, n_entries = len(self.state_visits), len(self.entry_visits)
-        return {
+        n_states, n_entries = len(self.state_visits), len(self.table.visits)
+        paths = {"paths": self.paths.learned_within(n_states)} if self.discount == 1 else {}
+        return paths | {
+            "levels": self.levels,
             "table": self.table,
             "traces": self.traces.learned_within(n_states, n_entries),
             "stream": self.stream,
-            "entry_visits": counts(self.entry_visits),
+            "entry_visits": counts(self.table.visits),
             "state_visits": counts(self.state_visits),
             "memory": Within(
                 self.memory,
@@ -142,12 +178,19 @@ class TemporalDifference(NamedTuple):
 
     def policy(self) -> Floats:
         """The stage rule's strategies, without exploration."""
-        starts = self.table.layout.choice_start[self.table.tracked[0]]
-        return solved_copy(self.table).strategies[starts[0] : starts[-1]]
+        return self._solution()[0]
 
     def values(self) -> Floats:
         """The stage value of each state."""
-        return solved_copy(self.table).values[:, 0]
+        return self._solution()[1]
+
+    def _solution(self) -> tuple[Floats, Floats]:
+        table, starts = solved_copy(self.table), self.layout.choice_start[self.player]
+        found = table.strategies[starts[0] : starts[-1]], table.values[:, 0]
+        if self.discount < 1:
+            return found
+        seen = self.paths.rewards, self.paths.transitions(len(self.state_visits))
+        return leave_loops(Entries(*table.shapes(), table.own_cells(), *seen), *found)
 
     def action_values(self, state: int) -> Floats:
         """A copy of the state's table, laid out as `Stage.table`."""
@@ -162,6 +205,7 @@ def new_learner(
     continuation: int,
     cuts_traces: bool,
     step_size: Schedule,
+    levels: Levels,
     explorer: Any,
     trace_decay: float,
 ) -> TemporalDifference:
@@ -174,8 +218,9 @@ def new_learner(
         continuation=continuation,
         cuts_traces=cuts_traces,
         step_size=step_size,
+        levels=levels,
         explorer=explorer,
-        entry_visits=np.zeros(n_entries, np.int64),
+        paths=new_experience(seat, n_entries if seat.discount == 1 else 0),
         state_visits=np.zeros(seat.n_states, np.int64),
         memory=np.array([0, END, 0, NO_ENTRY], np.int64),
         held_rewards=np.zeros(len(table.tracked)),

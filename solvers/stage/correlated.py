@@ -62,7 +62,7 @@ def correlated(
         found = [(group, _by_pulp(game, group, solver)) for group in groups]
         distribution = max(found, key=lambda pair: least_aim(*pair))[1]
     ranges = flat.min(axis=1).tolist(), flat.max(axis=1).tolist()
-    regret = max(map(unscale_regret, _regrets(game, distribution), *ranges, strict=False))
+    regret = max(map(unscale_regret, _regrets(game, distribution), *ranges))
     return CorrelatedSolution(flat @ distribution, distribution.reshape(sizes), regret)
 
 

@@ -63,7 +63,7 @@ def test_matrix_games_pay_each_seat_its_own_payoff():
 
 def test_a_random_game_depends_on_its_seed_alone():
     first, again, other = (games.random_game(5, (2, 3), seed=seed).outcomes for seed in (1, 1, 2))
-    assert all(map(np.array_equal, first, again, strict=False))
+    assert all(map(np.array_equal, first, again))
     assert not np.array_equal(first.rewards, other.rewards)
     assert all(len(set(row)) == 3 for row in first.next_state.reshape(-1, 3).tolist())
 

@@ -26,12 +26,7 @@ def test_all_of_a_game_comes_back(path):
         game.players,
     )
     assert all(
-        map(
-            np.array_equal,
-            (*back.outcomes, back.shared_laws),
-            (*game.outcomes, game.shared_laws),
-            strict=False,
-        )
+        map(np.array_equal, (*back.outcomes, back.shared_laws), (*game.outcomes, game.shared_laws))
     )
 
 

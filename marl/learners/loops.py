@@ -1,0 +1,113 @@
+"""Without a discount, keeping a learned policy out of loops that never end.
+
+A loop that costs next to nothing keeps whatever value it is given, so it can look better than any way
+out for billions of steps. The transitions seen show such loops. Where a policy may run into one, it
+takes the way out that gives up the least by the learner's own values.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from games.storage import END, Booleans, Floats, Integers, offsets, owners, ranks, read_only
+from solvers.episodic import endless_states, reaching
+from solvers.mdp import solve_mdp
+from solvers.model import Model
+
+# The price of a step, as a share of the values. It makes staying in a loop worse than any way out.
+_TOLL = 1e-9
+
+
+class Entries(NamedTuple):
+    """What a learner knows. A state's entries are its own actions by the others' joint actions."""
+
+    n_own: Integers  # [state]
+    n_others: Integers  # [state]
+    values: Floats  # [entry]
+    rewards: Floats  # [entry], the mean
+    counts: Any  # sparse [entry, next_state], with a last column for the end of the episode
+
+
+def leave_loops(entries: Entries, strategy: Floats, values: Floats) -> tuple[Floats, Floats]:
+    """The flat strategy and the values by state, changed only where play may not end."""
+    from scipy import sparse
+
+    states = owners(offsets(entries.n_own))
+    moves, rewards, earnings = _own_problem(entries, strategy, values)
+    mixing = sparse.csr_array((strategy, (states, np.arange(len(states)))))
+    chain, losses, gains = mixing @ moves, mixing @ (rewards < 0), mixing @ (rewards > 0)
+
+    endless = endless_states(chain)
+    losing = reaching(chain, endless & (losses > 0))
+    resting = endless & ~losing & ~reaching(chain, endless & (gains > 0))
+    at_risk = losing | reaching(chain, resting)
+    if not at_risk.any():
+        return strategy, values
+    usable = np.isfinite(earnings)
+    any_move = sparse.csr_array((usable * 1.0, (states, np.arange(len(states))))) @ moves
+    leaves = any_move @ np.append(~at_risk, True) > 0
+    at_risk &= reaching(any_move, leaves | resting)  # elsewhere no way out has been seen yet
+
+    # Each state keeps its strategy, or switches to one action. A loop that pays nothing is worth 0.
+    toll = _TOLL * (np.abs(np.append(values, earnings[usable])).max() or 1)
+    switches = np.flatnonzero(usable & at_risk[states])
+    goes_on = at_risk & ~resting
+    rows = sparse.vstack([_or_ending(chain, goes_on), moves[switches]], format="csr")
+    regrets = np.minimum(earnings - values[states], 0)[switches] - 2 * toll
+    keeping = np.where(resting, -values, -toll * goes_on)
+    row_states = np.append(np.arange(len(values)), states[switches])
+    taken, change = _best_rows(row_states, rows, np.append(keeping, regrets))
+
+    switched = switches[taken[len(values) :]]
+    mended = strategy * taken[: len(values)][states]
+    mended[switched] = 1
+    return mended, values + change
+
+
+def _own_problem(entries: Entries, strategy: Floats, values: Floats) -> tuple[Any, Floats, Floats]:
+    """Each own action's transitions, reward and value (-inf if untried), against the others' joint
+    action that best explains the state's value."""
+    n_own, n_others = entries.n_own, entries.n_others
+    states, tried = owners(offsets(n_own)), entries.counts.sum(axis=1) > 0
+    first_entry, first_column = offsets(n_others[states]), offsets(n_others)
+    choices = owners(first_entry)
+    columns = first_column[states[choices]] + ranks(n_others[states])
+    column_states = owners(first_column)
+    surplus = np.bincount(columns, strategy[choices] * entries.values) - values[column_states]
+    unseen = np.bincount(columns, strategy[choices] * tried) == 0
+    expected = np.lexsort((np.abs(surplus), unseen, column_states))[first_column[:-1]]
+    picked = first_entry[:-1] + (expected - first_column[:-1])[states]
+
+    # A rule that expects the worst of the others would expect it after a switch, too.
+    worst = np.minimum.reduceat(np.where(tried, entries.values, np.inf), first_entry[:-1])
+    is_wary = (
+        np.minimum.reduceat(np.where(unseen, np.inf, surplus), first_column[:-1])
+        >= surplus[expected]
+    )
+    earnings = np.where(is_wary[states], worst, entries.values[picked])
+    moves = _or_ending(entries.counts[picked], tried[picked])
+    return moves, entries.rewards[picked], np.where(tried[picked], earnings, -np.inf)
+
+
+def _or_ending(counts: Any, kept: Booleans) -> Any:
+    """The rows that are kept as probabilities, and the others as a sure end of the episode."""
+    from scipy import sparse
+
+    ended = np.flatnonzero(~kept)
+    places = ended, np.full(len(ended), counts.shape[1] - 1)
+    shares = np.divide(1, counts.sum(axis=1), out=np.zeros(len(kept)), where=kept)
+    return sparse.diags_array(shares) @ counts + sparse.csr_array(
+        (np.ones(len(ended)), places), counts.shape
+    )
+
+
+def _best_rows(states: Integers, rows: Any, rewards: Floats) -> tuple[Booleans, Floats]:
+    """Solve the problem with these rows, which come in any order. Return the rows taken, and values."""
+    order, n_states = np.argsort(states, kind="stable"), rows.shape[1] - 1
+    moves = rows[order]
+    following = np.where(moves.indices == n_states, END, moves.indices).astype(np.int32)
+    arrays = offsets(np.bincount(states)), moves.indptr.astype(np.int64), moves.data, following
+    plan = solve_mdp(
+        Model._make([*map(read_only, (*arrays, rewards[order])), 1.0]), range(n_states)
+    )
+    return plan.strategies[np.argsort(order)] > 0, plan.values
