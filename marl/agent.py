@@ -14,6 +14,7 @@ from games.space import Space
 from games.storage import Layout
 from marl.streams import Stream, spawn_streams
 from solvers.compilation import compiled as compiled  # for users' own agents
+from solvers.stage.certificate import smallest_size
 
 
 class Step(NamedTuple):
@@ -59,6 +60,8 @@ class Seat:
     """How many different transitions to make room for."""
     reveal_dynamics: Callable[[], Dynamics]
     """For model-based agents: the rewards and next states."""
+    reward_unit: float = 1.0
+    """The size of the smallest reward. A far smaller difference between values is only rounding."""
 
     def __post_init__(self) -> None:
         validation.player_number(self.player, self.space.n_players)
@@ -93,10 +96,20 @@ def seats(problem: Game | Dynamics | Outline | LiveGame, *, seed: int = 0) -> li
         return problem.dynamics
 
     if isinstance(problem, Game | Dynamics):
-        n_outcomes = len((problem.outcomes if isinstance(problem, Game) else problem).next_state)
+        rewards = (problem.outcomes if isinstance(problem, Game) else problem).rewards
+        n_outcomes, unit = len(rewards), smallest_size(rewards)
     else:
-        n_outcomes = max(4 * int(space.layout.joint_start[-1]), 2**22)
+        n_outcomes, unit = max(4 * int(space.layout.joint_start[-1]), 2**22), 1.0
     return [
-        Seat(player, space, problem.discount, stream, deepcopy(signal), n_outcomes, reveal_dynamics)
+        Seat(
+            player,
+            space,
+            problem.discount,
+            stream,
+            deepcopy(signal),
+            n_outcomes,
+            reveal_dynamics,
+            unit,
+        )
         for player, stream in enumerate(streams)
     ]

@@ -17,7 +17,6 @@ from games.storage import END, Floats
 from marl.agent import Agent, seats
 from marl.entrants import Entrant, new_agent, one_for_each_seat, recipe_of
 from marl.faults import PlayError
-from solvers.interrupts import deferred_interrupt
 from marl.learned import Within
 from marl.learners.fixed import FixedPlayer
 from marl.live_world import LiveWorld
@@ -29,6 +28,7 @@ from marl.streams import spawn_streams
 from marl.world import World, world_of
 from solvers.compilation import fastest, is_compilable
 from solvers.evaluation import require_bounded
+from solvers.interrupts import deferred_interrupt
 
 # Play goes in slices of about this long, between which Ctrl-C and progress reports get through.
 _SLICE_SECONDS = 0.02

@@ -9,7 +9,7 @@ class SolverError(RuntimeError):
 
 
 class LimitError(SolverError):
-    """A planner stopped short of its tolerance."""
+    """A solver stopped at a limit, short of a certified answer."""
 
     best: Any = None
     """From `solve`: its best `Solution` so far, if it has one."""

@@ -1,10 +1,14 @@
-"""Holding Ctrl-C back until a moment at which stopping loses nothing."""
+"""Ctrl-C: letting it through compiled code, and holding it back until stopping loses nothing."""
 
 import signal
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
+
+from solvers.compilation import gateway, inlined, objmode
+
+_WORK_BETWEEN_LOOKS = 1 << 27  # cells of a tableau, which take about a tenth of a second
 
 
 @contextmanager
@@ -28,3 +32,20 @@ def deferred_interrupt() -> Iterator[list[bool]]:
         signal.signal(signal.SIGINT, signal.default_int_handler)
     if pressed:
         raise KeyboardInterrupt
+
+
+@inlined
+def heed_interrupts(done: int, more: int) -> None:
+    """Python handles a signal only while it runs, so long compiled work has to call it now and then."""
+    if (done + more) // _WORK_BETWEEN_LOOKS != done // _WORK_BETWEEN_LOOKS:
+        _visit_python()
+
+
+@gateway
+def _visit_python() -> None:
+    with objmode():
+        _do_nothing()
+
+
+def _do_nothing() -> None:
+    pass

@@ -9,7 +9,7 @@ import numpy as np
 from games import validation
 from games.storage import Floats
 from solvers.chain import ROUNDING
-from solvers.compilation import working_seconds
+from solvers.deadline import Deadline
 from solvers.errors import LimitError, require_finite
 
 MAX_ITERATIONS = 100_000
@@ -36,11 +36,8 @@ class Run:
         self.tolerance = None if tolerance is None else validation.positive("tolerance", tolerance)
         self.iterations = 0
         self._max_iterations = validation.whole_number("max_iterations", max_iterations, least=1)
-        self._seconds = (
-            math.inf if time_limit is None else validation.positive("time_limit", time_limit)
-        )
         self.best: Plan | None = None
-        self._started, self._progress = working_seconds(), progress
+        self._deadline, self._progress = Deadline(time_limit), progress
         self._status: Any = None
         self._least, self._stalled = math.inf, 0
 
@@ -63,11 +60,11 @@ class Run:
     def tick(self) -> None:
         """Count an iteration that did not finish the job, and raise at a limit."""
         self.iterations += 1
-        elapsed = working_seconds() - self._started
+        elapsed = self._deadline.elapsed
         if self.iterations >= self._max_iterations:
             raise self.failure(f"the limit of {self._max_iterations:,} iterations was reached")
-        if elapsed > self._seconds:
-            raise self.failure(f"time_limit={self._seconds:g} seconds was reached")
+        if self._deadline.left <= 0:
+            raise self.failure(self._deadline.reason)
         if self._progress and elapsed > _QUIET_SECONDS:
             self._show(
                 f"Solving: iteration {self.iterations:,}, gap {self.gap:.1e}, {elapsed:.0f} s"

@@ -21,7 +21,7 @@ from solvers.errors import SolverError, UnboundedError, require_finite
 from solvers.mdp import solve_mdp
 from solvers.model import NOBODY, Model, fold, joint_model
 from solvers.run import Plan, Run, gap_bound
-from solvers.stage.certificate import least_earned, replies
+from solvers.stage.certificate import least_earned, replies, smallest_size
 from solvers.stage.pivoting import Workspace, workspace
 from solvers.stage.pure import saddle_point
 from solvers.stage.simplex import solve_minimax
@@ -57,7 +57,8 @@ class Stages:
 
     def __init__(self, game: Game, player: int) -> None:
         self.game, self.player, self.model = game, player, joint_model(game, player)
-        self._room = workspace(*np.diff(game.space.layout.choice_start))
+        n_rows, n_columns = np.diff(game.space.layout.choice_start)
+        self._room = workspace(n_rows, n_columns, unit=smallest_size(self.model.reward))
         self._payoffs = np.empty(np.diff(self.model.row_start).max())
 
     def sweep(self, values: Floats) -> Sweep:
@@ -181,7 +182,7 @@ def _solve_stages(
         if np.isnan(value):
             # On the payoffs as they are: the solver's own figures round with their whole range.
             solve_minimax(payoffs, room, rows, columns)
-            value, ceiling = replies(payoffs, rows, columns)
+            value, ceiling, _ = replies(payoffs, rows, columns)
             floor = least_earned(payoffs, rows)
             for joint in range(n_rows * n_columns):
                 stage[joint] = abs(stage[joint])

@@ -69,7 +69,10 @@ class Levels(NamedTuple):
         return total / mass if mass > 0 else self.horizons[first]
 
     def learned(self) -> dict[str, Any]:
-        return {"horizons": Within(self.horizons, 1, np.finfo(float).max), "has_ended": self.has_ended}
+        return {
+            "horizons": Within(self.horizons, 1, np.finfo(float).max),
+            "has_ended": self.has_ended,
+        }
 
 
 def default_step_size(discount: float, trace_decay: float) -> Schedule:

@@ -30,7 +30,10 @@ class Correlated(NamedTuple):
         layout = seat.layout
         sizes = np.diff(layout.choice_start)
         payoffs = np.empty(seat.n_players * np.diff(layout.joint_start).max())
-        recommendations, room = np.zeros(layout.joint_start[-1]), room_for(sizes, coarse=False)
+        recommendations, room = (
+            np.zeros(layout.joint_start[-1]),
+            room_for(sizes, coarse=False, unit=seat.reward_unit),
+        )
         return cls(seat.player, objective, layout, sizes.T.copy(), recommendations, payoffs, room)
 
     def solve(self, stage: Stage) -> None:

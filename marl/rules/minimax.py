@@ -27,7 +27,7 @@ class Minimax(NamedTuple):
     def for_seat(cls, seat: Seat) -> Minimax:
         own, others = table_shapes(seat)
         return cls(
-            workspace(own, others),
+            workspace(own, others, unit=seat.reward_unit),
             np.empty(others.max()),
             np.zeros((seat.n_states, SUPPORT_SIZE), np.int32),
             np.column_stack([own, others]),
@@ -35,7 +35,7 @@ class Minimax(NamedTuple):
 
     def solve(self, stage: Stage) -> None:
         payoffs, support = stage.table[0], self.supports[stage.state]
-        value = solve_on_support(payoffs, support, stage.strategy)
+        value = solve_on_support(payoffs, support, self.room.unit, stage.strategy)
         if np.isnan(value):
             others = block(self.others_strategy, 0, (payoffs.shape[1],))
             value, _ = solve_minimax(payoffs, self.room, stage.strategy, others)

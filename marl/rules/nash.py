@@ -31,7 +31,9 @@ class Nash(NamedTuple):
                 f"not {seat.n_players}; correlated_q takes any number"
             )
         own, other = table_shapes(seat)
-        return cls(seat.player, label, workspace(own, other), np.empty(other.max()))
+        return cls(
+            seat.player, label, workspace(own, other, unit=seat.reward_unit), np.empty(other.max())
+        )
 
     def solve(self, stage: Stage) -> None:
         (A, x), (B, y) = self.in_seat_order(stage)

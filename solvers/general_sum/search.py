@@ -12,12 +12,12 @@ from solvers.chain import ROUNDING
 from solvers.compilation import block, kernel
 from solvers.episodic import require_ends
 from solvers.errors import UnboundedError
-from solvers.general_sum.settling import Settling
+from solvers.general_sum.settling import Settling, workspace_for
 from solvers.mdp import solve_mdp
 from solvers.model import fold, stage_payoffs
 from solvers.run import OUTLIER, Plan, Run, gap_bound, ordinary_size
 from solvers.stage.lemke_howson import ANY_LABEL, solve_nash, transpose
-from solvers.stage.pivoting import Workspace, workspace
+from solvers.stage.pivoting import Workspace
 from solvers.values import profile_values
 
 METHODS = ("hybrid", "homotopy")
@@ -108,7 +108,7 @@ class _Search:
         """Stage equilibria under the latest values, for as long as that keeps making headway."""
         layout = self.game.space.layout
         room, patience = (
-            workspace(*np.diff(layout.choice_start)),
+            workspace_for(self.game),
             min(3 + self.game.n_states // 100, 30),
         )
         least, idle = np.inf, 0

@@ -14,11 +14,17 @@ from games.game import Game
 from games.storage import Booleans, Floats, Layout
 from solvers.compilation import block, compiled, kernel
 from solvers.model import Model, joint_model
+from solvers.stage.certificate import smallest_size
 from solvers.stage.lemke_howson import ANY_LABEL, solve_nash, solve_nash_on_support
 from solvers.stage.pivoting import Workspace, workspace
 
 _SWEEPS = 40
 _LABELS_TRIED = 8
+
+
+def workspace_for(game: Game) -> Workspace:
+    n_rows, n_columns = np.diff(game.space.layout.choice_start)
+    return workspace(n_rows, n_columns, unit=smallest_size(game.expected_rewards))
 
 
 class Settling:
@@ -30,7 +36,7 @@ class Settling:
             np.maximum(np.ptp(game.expected_rewards, axis=1), 1e-300),
             values.copy(),
             strategies.copy(),
-            workspace(*np.diff(layout.choice_start)),
+            workspace_for(game),
             np.empty(np.diff(layout.joint_start).max()),
         )
 

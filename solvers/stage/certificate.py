@@ -1,4 +1,8 @@
-"""Scaling payoffs to [0, 1], and the check that every stage solution has to pass on that scale."""
+"""Scaling payoffs to [0, 1], and the checks that every stage solution has to pass.
+
+One check is on that scale. The other is on the scale of the payoffs that the strategies meet, which
+is far finer beside a huge penalty that nobody incurs.
+"""
 
 import numpy as np
 
@@ -7,10 +11,13 @@ from solvers.compilation import inlined, kernel, lanes
 from solvers.compilation.lanes import WIDTH
 
 TOLERANCE = 1e-9
-"""The most regret that an answer may have, as a share of the player's payoff range."""
+"""The most regret that an answer may have, as a share of either scale."""
 
 # The rest of the tolerance covers rounding in the scaling and in the check itself.
 ACCEPTED = 0.99 * TOLERANCE
+
+_ROUNDING = 4e-15  # of a payoff, as a share of its size
+_LEAST_CHANCE = 1e-322  # a smaller probability cannot be stored
 
 
 @inlined
@@ -64,17 +71,68 @@ def normalise(weights: Floats) -> bool:
 
 
 @inlined
-def replies(payoffs: Floats, own: Floats, other: Floats) -> tuple[float, float]:
-    """Against `other`: what `own` earns, and what the best row earns."""
-    earned, best, width = 0.0, -np.inf, len(other)
+def replies(payoffs: Floats, own: Floats, other: Floats) -> tuple[float, float, float]:
+    """Against `other`: what `own` earns, what the best row earns, and the variance of the first."""
+    earned, best, squares, width = 0.0, -np.inf, lanes.all_of(0.0), len(other)
     for row in range(len(own)):
         terms = lanes.all_of(0.0)
         for first in range(0, width, WIDTH):
             entries = lanes.read_some(payoffs, row * width + first, width - first, 0.0)
-            terms = terms + entries * lanes.read_some(other, first, width - first, 0.0)
+            weighted = entries * lanes.read_some(other, first, width - first, 0.0)
+            terms, squares = terms + weighted, squares + weighted * entries * own[row]
         payoff = lanes.total(terms)
         earned, best = earned + own[row] * payoff, max(best, payoff)
-    return earned, best
+    return earned, best, lanes.total(squares) - earned * earned
+
+
+@inlined
+def is_clearly_fine(regret: float, variance: float) -> bool:
+    """Whether scaled payoffs already show an answer to pass the finer check, as they nearly always do."""
+    return regret + _ROUNDING <= ACCEPTED * variance
+
+
+@kernel
+def fine_check(payoffs: Floats, own: Floats, other: Floats, unit: float) -> tuple[float, float]:
+    """What `own` earns and its regret, from the payoffs as they are; NaN if it is no best reply.
+
+    Sizes are distances from the likeliest payoff, and halved so that they cannot overflow.
+    """
+    centre = payoffs[likeliest(own), likeliest(other)]
+    earned = met = regret = 0.0
+    for row in range(len(own)):
+        surplus, distance = _around(centre, payoffs[row], other)
+        earned, met = earned + own[row] * surplus, met + own[row] * distance
+    low, high = extremes(payoffs)
+    for row in range(len(own)):
+        surplus, distance = _around(centre, payoffs[row], other)
+        if surplus - earned > allowance(0.5 * max(met + distance, unit), centre, low, high):
+            return np.nan, np.nan
+        regret = max(regret, surplus - earned)
+    return min(max(centre + earned + earned, low), high), 2 * regret
+
+
+@inlined
+def allowance(met: float, centre: float, low: float, high: float) -> float:
+    """The gain that may remain, where the payoffs met lie this far from `centre` on average."""
+    return ACCEPTED * met + _ROUNDING * abs(centre) + _LEAST_CHANCE * max(-low, high, 1.0)
+
+
+@inlined
+def likeliest(strategy: Floats) -> int:
+    found = 0
+    for action in range(1, len(strategy)):
+        found = action if strategy[action] > strategy[found] else found
+    return found
+
+
+@inlined
+def _around(centre: float, payoffs: Floats, chances: Floats) -> tuple[float, float]:
+    """Half the mean surplus over `centre`, and half the mean distance from it."""
+    surplus = distance = 0.0
+    for action in range(len(chances)):
+        term = chances[action] * (0.5 * payoffs[action] - 0.5 * centre)
+        surplus, distance = surplus + term, distance + abs(term)
+    return surplus, distance
 
 
 @inlined
@@ -101,3 +159,16 @@ def scaled(payoffs: Floats) -> Floats:
     result = np.empty((1, payoffs.size))
     _scale(np.array(payoffs).reshape(1, -1), payoffs.min(), payoffs.max(), result)
     return result.reshape(payoffs.shape)
+
+
+def smallest_size(rewards: Floats) -> float:
+    """Of those that are not 0. It can be a workspace's unit, since no penalty ever sets it."""
+    sizes = np.abs(rewards[rewards != 0])
+    return float(sizes.min()) if len(sizes) else 0.0
+
+
+def checked_reply(payoffs: Floats, own: Floats, other: Floats) -> tuple[float, float] | None:
+    """What `own` earns and its regret, if it passes both checks as a reply to `other`."""
+    earnings = scaled(payoffs) @ other
+    value, regret = fine_check(np.array(payoffs, order="C"), own.copy(), other.copy(), 0.0)
+    return (value, regret) if earnings.max() - own @ earnings <= ACCEPTED and regret >= 0 else None

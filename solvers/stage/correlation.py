@@ -5,20 +5,39 @@ deviation gains, t <= aim z for each aim, and sum(z) <= 1. The origin is feasibl
 phase. An answer is checked both as an equilibrium and, by the dual prices, as the best one.
 """
 
+from collections.abc import Callable, Iterator
+from decimal import localcontext
 from typing import NamedTuple
 
 import numpy as np
 
 from games.storage import Floats, Integers
-from solvers.compilation import block, inlined, kernel
-from solvers.errors import SolverError
+from solvers.compilation import block, gateway, inlined, kernel, objmode
+from solvers.errors import LimitError, SolverError
 from solvers.stage.certificate import ACCEPTED, normalise
 from solvers.stage.incentives import Incentives, least_aim, scale_for
-from solvers.stage.pivoting import CONE, Tableau, Workspace, workspace
+from solvers.stage.objectives import MAXIMUM, MINIMUM, WELFARE
+from solvers.stage.pivoting import (
+    CONE,
+    Arithmetic,
+    Tableau,
+    Workspace,
+    as_strategy,
+    precise_arithmetics,
+    precise_pivot_limit,
+    precise_tableau,
+    workspace,
+)
 from solvers.stage.pure import largest
-from solvers.stage.simplex import FLOAT_ATTEMPTS, run_simplex
+from solvers.stage.simplex import FLOAT_ATTEMPTS, maximise, maximise_in_floats
+from solvers.stage.windows import best_through_windows, may_hide_better
 
 MAX_CELLS = 20_000_000
+
+_scale_for = kernel(scale_for)
+_write_gains = kernel(Incentives.write_gains)
+_regret = kernel(Incentives.regret)
+_passes_fine_check = kernel(Incentives.passes_fine_check)
 
 
 class Room(NamedTuple):
@@ -26,7 +45,7 @@ class Room(NamedTuple):
     numbers: Floats  # the scaled payoffs, the aims, a candidate, and a row or column of the tableau
 
 
-def room_for(sizes: Integers, coarse: bool) -> Room:
+def room_for(sizes: Integers, coarse: bool, unit: float = 0.0) -> Room:
     """Working space for games with `sizes[player, game]` actions."""
     n_players, columns = len(sizes), sizes.prod(axis=0) + 1
     rows = (sizes if coarse else sizes * (sizes - 1)).sum(axis=0) + n_players + 1
@@ -37,7 +56,8 @@ def room_for(sizes: Integers, coarse: bool) -> Room:
             f"program of {rows[largest] * columns[largest]:,} cells; the limit is {MAX_CELLS:,}"
         )
     return Room(
-        workspace(rows, columns), np.empty((2 * n_players + 2) * columns.max() + rows.max())
+        workspace(rows, columns, unit=unit),
+        np.empty((2 * n_players + 2) * columns.max() + rows.max()),
     )
 
 
@@ -46,6 +66,114 @@ def solve_correlated(
     payoffs: Floats, sizes: Integers, objective: int, coarse: bool, room: Room, distribution: Floats
 ) -> None:
     """Write the best distribution for `payoffs[player, joint action]`, which are finite."""
+    is_close = _solve_scaled(payoffs, sizes, objective, coarse, room, distribution)
+    game, gains = Incentives(payoffs, sizes, coarse), block(room.numbers, 0, distribution.shape)
+    is_fine = is_close and game.passes_fine_check(distribution, room.tableau.unit, gains)
+    if not is_fine or may_hide_better(payoffs, distribution, room.tableau.unit):
+        _refine(payoffs, sizes, objective, coarse, distribution)
+
+
+def best_correlated(game: Incentives, objective: int, solve: Callable[[Floats], Floats]) -> Floats:
+    """The best distribution that passes both checks. `solve` gives one for payoffs of any window."""
+    halves = game._replace(payoffs=0.5 * game.payoffs)  # whose differences cannot overflow
+
+    def judge(distribution: Floats) -> tuple[float, Floats] | None:
+        is_close = distribution.any() and max(scaled_regrets(game, distribution)) <= ACCEPTED
+        if not (
+            is_close and _passes_fine_check(halves, distribution, 0.0, np.empty_like(distribution))
+        ):
+            return None
+        values = halves.payoffs @ distribution
+        worths = {WELFARE: values.mean(), MINIMUM: values.min(), MAXIMUM: values.max()}
+        return float((worths | dict(enumerate(values)))[objective]), distribution
+
+    try:
+        if (found := best_through_windows(game.payoffs, solve, judge)) is not None:
+            return found
+        failure = SolverError(
+            "no certified correlated equilibrium was found within the pivot limit"
+        )
+    except LimitError:
+        raise
+    except SolverError as error:
+        failure = error
+    groups, rows = scaled_problem(game, objective)[1], list(deviations(halves))
+    for context, arithmetic in precise_arithmetics(game.payoffs):
+        with localcontext(context):
+            judged = [judge(_in_decimals(rows, aims, arithmetic)) for aims in groups]
+        if all(judged):
+            return max(filter(None, judged), key=lambda pair: pair[0])[1]
+    raise failure
+
+
+def scaled_problem(game: Incentives, objective: int) -> tuple[Incentives, list[Floats]]:
+    """The game on each player's own scale, and the groups of aims that `scale_for` describes."""
+    on_scale, aims = game._replace(payoffs=np.empty_like(game.payoffs)), np.empty_like(game.payoffs)
+    n_groups, n_aims = _scale_for(objective, game.payoffs, on_scale.payoffs, aims)
+    return on_scale, [aims[group : group + n_aims] for group in range(n_groups)]
+
+
+def scaled_regrets(game: Incentives, distribution: Floats) -> list[float]:
+    on_scale, scratch = scaled_problem(game, WELFARE)[0], np.empty_like(distribution)
+    return [_regret(on_scale, player, distribution, scratch) for player in range(len(game.sizes))]
+
+
+def true_regrets(game: Incentives, distribution: Floats) -> list[float]:
+    halves, scratch = game._replace(payoffs=0.5 * game.payoffs), np.empty_like(distribution)
+    return [2 * _regret(halves, player, distribution, scratch) for player in range(len(game.sizes))]
+
+
+def deviations(game: Incentives) -> Iterator[Floats]:
+    """For each way to disobey that may pay, its gain by joint action."""
+    for player, size in enumerate(game.sizes):
+        for heard, instead in np.ndindex(game.messages(player), size):
+            if _write_gains(game, player, heard, instead, gains := np.empty(game.payoffs.shape[1])):
+                yield gains
+
+
+@gateway
+def _refine(
+    payoffs: Floats, sizes: Integers, objective: int, coarse: bool, distribution: Floats
+) -> None:
+    with objmode():
+        _refine_correlated(payoffs, sizes, objective, coarse, distribution)
+
+
+def _refine_correlated(
+    payoffs: Floats, sizes: Integers, objective: int, coarse: bool, distribution: Floats
+) -> None:
+    room = room_for(sizes[:, None], coarse)
+
+    def solve(window: Floats) -> Floats:
+        if not _solve_scaled(
+            window, sizes, objective, coarse, room, found := np.empty_like(distribution)
+        ):
+            raise SolverError(
+                "no certified correlated equilibrium was found within the pivot limit"
+            )
+        return found
+
+    distribution[:] = best_correlated(Incentives(payoffs, sizes, coarse), objective, solve)
+
+
+def _in_decimals(rows: list[Floats], aims: Floats, arithmetic: Arithmetic) -> Floats:
+    program = np.vstack([*rows, -aims, np.ones(aims.shape[1])])
+    least = np.repeat([0.0, 1.0, 0.0], [len(rows), len(aims), 1])
+    tableau, point = (
+        precise_tableau(np.column_stack([program, least]), CONE),
+        np.empty(aims.shape[1] + 1, object),
+    )
+    tableau.payoffs[:] /= np.abs(tableau.payoffs).max(axis=1, keepdims=True)
+    maximise(tableau, arithmetic, precise_pivot_limit(tableau))
+    tableau.read_point(False, point)
+    return as_strategy(point[:-1])
+
+
+@kernel
+def _solve_scaled(
+    payoffs: Floats, sizes: Integers, objective: int, coarse: bool, room: Room, distribution: Floats
+) -> bool:
+    """Return whether it has passed the check on the scaled payoffs."""
     n_joints, used = len(distribution), 2 * payoffs.size
     game = Incentives(block(room.numbers, 0, payoffs.shape), sizes, coarse)
     all_aims = block(room.numbers, payoffs.size, payoffs.shape)
@@ -55,13 +183,17 @@ def solve_correlated(
     n_groups, n_aims = scale_for(objective, payoffs, game.payoffs, all_aims)
     for group in range(n_groups):
         aims = block(all_aims, group * n_joints, (n_aims, n_joints))
-        if not _mix_pure_equilibria(game, aims, weights):
-            _solve_program(game, aims, room.tableau, candidate, scratch)
+        if not (
+            _mix_pure_equilibria(game, aims, weights)
+            or _solve_program(game, aims, room.tableau, candidate, scratch)
+        ):
+            return False
         worth = least_aim(aims, weights)
         if worth > best:
             best = worth
             for joint in range(n_joints):
                 distribution[joint] = weights[joint]
+    return True
 
 
 @inlined
@@ -81,11 +213,11 @@ def _mix_pure_equilibria(game: Incentives, aims: Floats, weights: Floats) -> boo
 @inlined
 def _solve_program(
     game: Incentives, aims: Floats, room: Workspace, point: Floats, scratch: Floats
-) -> None:
+) -> bool:
     tableau, n_joints = _program(game, aims, room), aims.shape[1]
     weights = block(point, 0, (n_joints,))
-    for attempt in range(FLOAT_ATTEMPTS + 1):
-        run_simplex(tableau, attempt, attempt == FLOAT_ATTEMPTS)
+    for attempt in range(FLOAT_ATTEMPTS):
+        maximise_in_floats(tableau, attempt)
         ceiling = _dual_bound(tableau, len(aims), block(scratch, 0, (len(tableau.basic),)))
         for nudged in (False, True):
             tableau.read_point(nudged, point)
@@ -93,8 +225,8 @@ def _solve_program(
             for player in range(len(game.sizes) if holds else 0):
                 holds &= game.regret(player, weights, block(scratch, 0, (n_joints,))) <= ACCEPTED
             if holds:
-                return
-    raise SolverError("no certified correlated equilibrium was found within the pivot limit")
+                return True
+    return False
 
 
 @inlined

@@ -11,9 +11,10 @@ from typing import Any
 import numpy as np
 
 from games.storage import Floats
+from solvers.deadline import Deadline
 from solvers.errors import SolverError
 from solvers.stage.matrix_games import NashSolution, bimatrix, checked_equilibrium
-from solvers.stage.pivoting import EXACT, POLYTOPE, workspace
+from solvers.stage.pivoting import POLYTOPE, Arithmetic, workspace
 
 
 def can_list(rows: int, columns: int) -> bool:
@@ -35,8 +36,13 @@ def all_nash(A: Any, B: Any = None) -> list[NashSolution]:
             f"a {rows} by {columns} game has too many supports to list; the limit is that of "
             "12 by 12. solvers.best_nash handles larger games"
         )
-    column_vertices, solutions = _vertices(A), []
-    for x, (played_rows, worse_columns) in _vertices(B.T).items():
+    return extreme_equilibria(A, B, Deadline())
+
+
+def extreme_equilibria(A: Floats, B: Floats, deadline: Deadline) -> list[NashSolution]:
+    column_vertices, solutions = vertices_of(A, deadline), []
+    for x, (played_rows, worse_columns) in vertices_of(B.T, deadline).items():
+        deadline.require_time()
         for y, (played_columns, worse_rows) in column_vertices.items():
             if not (played_rows & worse_rows or played_columns & worse_columns):
                 solution = checked_equilibrium(A, B, np.array(x, float), np.array(y, float))
@@ -46,7 +52,7 @@ def all_nash(A: Any, B: Any = None) -> list[NashSolution]:
     return sorted(solutions, key=lambda solution: -sum(solution.values))
 
 
-def _vertices(payoffs: Floats) -> dict[tuple[Fraction, ...], tuple[int, int]]:
+def vertices_of(payoffs: Floats, deadline: Deadline) -> dict[tuple[Fraction, ...], tuple[int, int]]:
     """Each vertex as the column player's strategy, with bit sets of its support and the worse rows."""
     rows, columns = payoffs.shape
     # Decimals keep the ties that a user typed, unless a large offset makes their rounding matter.
@@ -59,12 +65,13 @@ def _vertices(payoffs: Floats) -> dict[tuple[Fraction, ...], tuple[int, int]]:
     # By Hadamard's bound, a nudge this small breaks ties and reorders nothing else.
     unit = math.lcm(*(entry.denominator for entry in tableau.payoffs.ravel().tolist()))
     size = min(rows, columns) + 1
-    arithmetic = EXACT._replace(nudge=Fraction(1, 2**32 * (2 * size * unit) ** (2 * size)))
+    arithmetic = Arithmetic(Fraction(1, 2**32 * (2 * size * unit) ** (2 * size)), 0, math.inf, 0)
     tableau.load(arithmetic)
 
     vertices, seen = {}, {frozenset(tableau.basic.tolist())}
     waiting = [(tableau.cells, tableau.basic, tableau.nonbasic)]
     while waiting:
+        deadline.require_time()
         cells, basic, nonbasic = waiting.pop()
         here, point = (
             tableau._replace(cells=cells, basic=basic, nonbasic=nonbasic),

@@ -6,7 +6,7 @@ import numpy as np
 
 from games.storage import Floats, Integers
 from solvers.compilation import block, compiled, inlined
-from solvers.stage.certificate import extremes, scale
+from solvers.stage.certificate import allowance, extremes, likeliest, scale
 from solvers.stage.objectives import MAXIMUM, MINIMUM, WELFARE
 
 
@@ -14,7 +14,7 @@ from solvers.stage.objectives import MAXIMUM, MINIMUM, WELFARE
 class Incentives(NamedTuple):
     """A one-state game. In a `coarse` equilibrium, players hear nothing before they decide to obey."""
 
-    payoffs: Floats  # [player, joint action], each player's from 0 to 1
+    payoffs: Floats  # [player, joint action]
     sizes: Integers  # [player]
     coarse: bool
 
@@ -50,6 +50,24 @@ class Incentives(NamedTuple):
                     most = max(most, dot(scratch, distribution))
             total += most
         return total
+
+    def passes_fine_check(self, distribution: Floats, unit: float, gains: Floats) -> bool:
+        """Whether no deviation gains, on the scale of the payoffs that it and obedience meet."""
+        low, high = extremes(self.payoffs)
+        for player in range(len(self.sizes)):
+            centre, met = self.payoffs[player, likeliest(distribution)], 0.0
+            for joint in range(len(gains)):
+                met += distribution[joint] * abs(self.payoffs[player, joint] - centre)
+            for heard in range(self.messages(player)):
+                for instead in range(self.sizes[player]):
+                    if self.write_gains(player, heard, instead, gains):
+                        gain, stakes = 0.0, met
+                        for joint in range(len(gains)):
+                            term = distribution[joint] * gains[joint]
+                            gain, stakes = gain + term, stakes + abs(term)
+                        if gain > allowance(0.5 * max(stakes, unit), centre, low, high):
+                            return False
+        return True
 
     def is_pure_equilibrium(self, joint: int) -> bool:
         run = 1

@@ -8,10 +8,12 @@ import numpy as np
 
 from games.storage import Floats
 from solvers.compilation import gateway, inlined, kernel, objmode
-from solvers.errors import SolverError
+from solvers.interrupts import heed_interrupts
 from solvers.stage.certificate import (
     ACCEPTED,
     extremes,
+    fine_check,
+    is_clearly_fine,
     normalise,
     replies,
     scale,
@@ -19,24 +21,29 @@ from solvers.stage.certificate import (
     unscale_regret,
 )
 from solvers.stage.pivoting import (
-    EXACT,
     NONE,
     POLYTOPE,
     Arithmetic,
     Tableau,
     Workspace,
-    exact_pivot_limit,
-    exact_tableau,
+    as_strategy,
     float_arithmetic,
+    precise_pivot_limit,
+    precise_tableau,
     reach_marked_basis,
+    workspace,
 )
 from solvers.stage.pure import best_pure_equilibrium
+from solvers.stage.windows import Strategies, refine_equilibrium
 
 ANY_LABEL = -1
 FLOAT_ROUNDS = 12
 
 type Four = tuple[float, float, float, float]
-_NOT_FOUND = (np.nan, np.nan, np.nan, np.nan)
+type Found = tuple[
+    float, float, float, float, bool
+]  # both values, both regrets, and if they are fine
+_NOT_FOUND = (np.nan, np.nan, np.nan, np.nan, False)
 
 
 @inlined
@@ -64,7 +71,13 @@ def solve_nash(
         if row != NONE:
             return row_payoffs[row, column], column_payoffs[column, row], 0.0
     first, second, ranges = _scaled_tableaux(row_payoffs, column_payoffs, room)
-    return _unscaled(_search(first, second, label, row_strategy, column_strategy), ranges)
+    found = _search(first, second, label, row_strategy, column_strategy)
+    answer = _checked_closely(
+        row_payoffs, column_payoffs, found, ranges, room.unit, row_strategy, column_strategy
+    )
+    if np.isnan(answer[2]):
+        return _refine(row_payoffs, column_payoffs, label, row_strategy, column_strategy)
+    return answer
 
 
 @kernel
@@ -91,7 +104,9 @@ def solve_nash_on_support(
         first.read_point(False, column_strategy)
         second.read_point(False, row_strategy)
         found = _certified(first, second, row_strategy, column_strategy)
-    return _NOT_FOUND[:3] if np.isnan(found[0]) else _unscaled(found, ranges)
+    return _checked_closely(
+        row_payoffs, column_payoffs, found, ranges, room.unit, row_strategy, column_strategy
+    )
 
 
 @inlined
@@ -112,18 +127,39 @@ def _scaled_tableaux(
 @inlined
 def _certified(
     first: Tableau, second: Tableau, row_strategy: Floats, column_strategy: Floats
-) -> Four:
-    """Normalise both strategies. Return both scaled values and regrets, or NaN if they fail."""
+) -> Found:
+    """Normalise both strategies, and check them on the scaled payoffs. NaN if they fail."""
     if normalise(row_strategy) and normalise(column_strategy):
-        row_value, row_best = replies(first.payoffs, row_strategy, column_strategy)
-        column_value, column_best = replies(second.payoffs, column_strategy, row_strategy)
-        if row_best - row_value <= ACCEPTED and column_best - column_value <= ACCEPTED:
-            return row_value, column_value, row_best - row_value, column_best - column_value
+        row_value, row_best, row_variance = replies(first.payoffs, row_strategy, column_strategy)
+        column_value, column_best, column_variance = replies(
+            second.payoffs, column_strategy, row_strategy
+        )
+        row_regret, column_regret = row_best - row_value, column_best - column_value
+        if row_regret <= ACCEPTED and column_regret <= ACCEPTED:
+            is_fine = is_clearly_fine(
+                max(row_regret, column_regret), min(row_variance, column_variance)
+            )
+            return row_value, column_value, row_regret, column_regret, is_fine
     return _NOT_FOUND
 
 
 @inlined
-def _unscaled(found: Four, ranges: Four) -> tuple[float, float, float]:
+def _checked_closely(
+    row_payoffs: Floats,
+    column_payoffs: Floats,
+    found: Found,
+    ranges: Four,
+    unit: float,
+    x: Floats,
+    y: Floats,
+) -> tuple[float, float, float]:
+    """Both values and the regret in the payoffs' own units, or NaN if the finer check fails."""
+    if not found[4]:
+        row_value, row_regret = fine_check(row_payoffs, x, y, unit)
+        column_value, column_regret = fine_check(column_payoffs, y, x, unit)
+        if np.isnan(found[0] + row_regret + column_regret):
+            return _NOT_FOUND[:3]
+        return row_value, column_value, max(row_regret, column_regret)
     row_low, row_high, column_low, column_high = ranges
     return (
         unscale(found[0], row_low, row_high),
@@ -138,30 +174,28 @@ def _unscaled(found: Four, ranges: Four) -> tuple[float, float, float]:
 @inlined
 def _search(
     first: Tableau, second: Tableau, label: int, row_strategy: Floats, column_strategy: Floats
-) -> Four:
-    """Both scaled values and regrets of the first path that ends in a certified equilibrium."""
+) -> Found:
+    """The end of the first path that passes the check on the scaled payoffs, if there is one."""
     rows, columns = first.payoffs.shape
     n_labels = rows + columns if label == ANY_LABEL else 1
     # Paths can be exponentially long, so the work has a bound: about half a minute.
     budget = min(10**7, 5 * 10**10 // (rows * columns), 1 << min(rows + columns + 8, 60))
-    for attempt in range(FLOAT_ROUNDS * n_labels + 1):
+    for attempt in range(FLOAT_ROUNDS * n_labels):
         sweep, start = attempt // n_labels, max(label, 0) + attempt % n_labels
-        if sweep < FLOAT_ROUNDS:
-            # Most games have a short path from some label (Codenotti, De Rossi and Pagan 2008).
-            limit = min(16 * 4**sweep, budget) if label == ANY_LABEL else budget
-            pivots = _follow_path(first, second, start, float_arithmetic(sweep), limit)
-            budget -= pivots
-            if pivots == limit:
-                continue
-        else:
-            _follow_exactly(first, second, start)
+        # Most games have a short path from some label (Codenotti, De Rossi and Pagan 2008).
+        limit = min(16 * 4**sweep, budget) if label == ANY_LABEL else budget
+        pivots = _follow_path(first, second, start, float_arithmetic(sweep), limit)
+        budget -= pivots
+        heed_interrupts(budget * rows * columns, pivots * rows * columns)
+        if pivots == limit:
+            continue
         for nudged in (False, True):
             first.read_point(nudged, column_strategy)
             second.read_point(nudged, row_strategy)
             found = _certified(first, second, row_strategy, column_strategy)
             if not np.isnan(found[0]):
                 return found
-    raise SolverError("no certified Nash equilibrium was found within the pivot limit")
+    return _NOT_FOUND
 
 
 @inlined
@@ -179,6 +213,7 @@ def _follow_path(
     entering = label if label < rows else label - rows
     ends = (entering, entering + len(here.basic))  # the label's variable here, and its slack there
     for pivots in range(pivot_limit):
+        heed_interrupts(pivots * first.payoffs.size, first.payoffs.size)
         leaving = here.enter(here.column_of(entering), arithmetic)
         if leaving == NONE or leaving == ends[pivots % 2]:
             return pivots
@@ -189,15 +224,34 @@ def _follow_path(
     return pivot_limit
 
 
+@kernel
+def _solve_window(A: Floats, B: Floats, label: int, room: Workspace, x: Floats, y: Floats) -> None:
+    first, second, _ = _scaled_tableaux(A, B, room)
+    _search(first, second, label, x, y)
+
+
 @gateway
-def _follow_exactly(first: Tableau, second: Tableau, label: int) -> None:
-    with objmode():
-        _follow_in_fractions(first, second, label)
+def _refine(A: Floats, B: Floats, label: int, x: Floats, y: Floats) -> tuple[float, float, float]:
+    with objmode(first="float64", second="float64", regret="float64"):
+        first, second, regret = _refine_nash(A, B, label, x, y)
+    return first, second, regret
 
 
-def _follow_in_fractions(first: Tableau, second: Tableau, label: int) -> None:
-    exact_first, exact_second = exact_tableau(first), exact_tableau(second)
-    limit = max(exact_pivot_limit(first.payoffs), 1)
-    _follow_path(exact_first, exact_second, label, EXACT, limit)
-    exact_first.copy_to(first)
-    exact_second.copy_to(second)
+def _refine_nash(
+    A: Floats, B: Floats, label: int, x: Floats, y: Floats
+) -> tuple[float, float, float]:
+    def in_floats(window: Floats) -> Strategies:
+        found = np.zeros_like(x), np.zeros_like(y)
+        _solve_window(window[0], window[1].T.copy(), label, workspace(*A.shape), *found)
+        return found
+
+    def in_decimals(arithmetic: Arithmetic) -> Strategies:
+        first, second = precise_tableau(A, POLYTOPE), precise_tableau(B, POLYTOPE)
+        _follow_path(first, second, max(label, 0), arithmetic, precise_pivot_limit(first))
+        rows, columns = np.empty(len(x), object), np.empty(len(y), object)
+        first.read_point(False, columns)
+        second.read_point(False, rows)
+        return as_strategy(rows), as_strategy(columns)
+
+    first, second, *regrets = refine_equilibrium(np.array([A, B.T]), (x, y), in_floats, in_decimals)
+    return first, second, max(regrets)

@@ -6,31 +6,27 @@ import numpy as np
 
 from games.storage import Floats
 from solvers.errors import SolverError
-from solvers.stage.certificate import ACCEPTED, scaled, unscale, unscale_regret
+from solvers.stage.certificate import checked_reply, scaled
 from solvers.stage.pivoting import workspace
 from solvers.stage.programs import Program, probabilities
-from solvers.stage.simplex import minimax_regret, solve_minimax
+from solvers.stage.simplex import solve_minimax
 
 
-def solve_with_pulp(
-    payoffs: Floats, solver: Any, row_strategy: Floats, column_strategy: Floats
-) -> tuple[float, float]:
+def solve_with_pulp(payoffs: Floats, solver: Any, x: Floats, y: Floats) -> tuple[float, float]:
     """Like `solve_minimax`. An answer that is too coarse is refined on its support, or replaced."""
-    low, high, shares = float(payoffs.min()), float(payoffs.max()), scaled(payoffs)
-    row_strategy[:] = _maximin_strategy(shares, solver)
-    column_strategy[:] = _maximin_strategy(1 - shares.T, solver)
-    room = workspace(*payoffs.shape)
+    shares, room = scaled(payoffs), workspace(*payoffs.shape)
+    x[:], y[:] = _maximin_strategy(shares, solver), _maximin_strategy(1 - shares.T, solver)
+    if not (found := _checked(payoffs, x, y)):
+        rows, columns = x > 0, y > 0
+        refined = x[rows], y[columns]
+        solve_minimax(payoffs[np.ix_(rows, columns)].copy(), room, *refined)
+        x[rows], y[columns] = refined
+    return found or _checked(payoffs, x, y) or solve_minimax(payoffs, room, x, y)
 
-    share, regret = minimax_regret(shares, row_strategy, column_strategy)
-    if ACCEPTED < regret < np.inf:
-        rows, columns = row_strategy > 0, column_strategy > 0
-        refined = row_strategy[rows], column_strategy[columns]
-        solve_minimax(shares[np.ix_(rows, columns)].copy(), room, *refined)
-        row_strategy[rows], column_strategy[columns] = refined
-        share, regret = minimax_regret(shares, row_strategy, column_strategy)
-    if regret > ACCEPTED:
-        return solve_minimax(payoffs, room, row_strategy, column_strategy)
-    return unscale(share, low, high), unscale_regret(regret, low, high)
+
+def _checked(payoffs: Floats, x: Floats, y: Floats) -> tuple[float, float] | None:
+    first, second = checked_reply(payoffs, x, y), checked_reply(-payoffs.T, y, x)
+    return first and second and (first[0], first[1] + second[1])
 
 
 def _maximin_strategy(payoffs: Floats, solver: Any) -> Floats:

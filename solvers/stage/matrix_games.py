@@ -6,9 +6,10 @@ from typing import Any
 import numpy as np
 
 from games import validation
+from games.game import Game
 from games.storage import Floats, Integers
 from solvers.compilation import block, inlined, kernel
-from solvers.stage.certificate import ACCEPTED, extremes, scaled, unscale_regret
+from solvers.stage.certificate import checked_reply, extremes
 from solvers.stage.lemke_howson import ANY_LABEL, solve_nash, transpose
 from solvers.stage.linear_program import solve_with_pulp
 from solvers.stage.pivoting import Workspace, workspace
@@ -26,7 +27,7 @@ class MinimaxSolution:
     strategies: tuple[Floats, Floats]
     """The row player's and the column player's."""
     regret: Any
-    """The two players' gains from deviating, added up. At most 1e-9 of the payoff range."""
+    """The two players' gains from deviating, added up. At most 1e-9 of the payoffs in play."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,23 +38,24 @@ class NashSolution:
     """What the row player and the column player earn."""
     strategies: tuple[Floats, Floats]
     regret: Any
-    """The larger gain from deviating. Each is at most 1e-9 of that player's payoff range."""
+    """The larger gain from deviating. Each is at most 1e-9 of that player's payoffs in play."""
 
 
 def minimax(A: Any, *, solver: Any = None) -> MinimaxSolution:
     """Optimal strategies of the zero-sum game in which the column player pays `A[row, column]`.
 
-    `A` may be a stack `[game, row, column]` or a zero-sum `nashpy.Game`. `solver` is a pulp solver
+    `A` may be a stack `[game, row, column]` or a zero-sum game of one state. `solver` is a pulp solver
     to run the linear program on, in place of the built-in simplex method.
 
     >>> solution = minimax([[3, -1], [-2, 1]])
     >>> print(round(7 * solution.value, 9), 7 * solution.strategies[0])
     1.0 [3. 4.]
     """
-    if hasattr(A, "payoff_matrices"):
-        if not A.zero_sum:
-            raise ValueError("A is a nashpy.Game that is not zero-sum; use solvers.nash")
-        A = A.payoff_matrices[0]
+    if _is_game(A):
+        is_zero_sum = A.is_zero_sum if isinstance(A, Game) else A.zero_sum
+        A = _both(A, None)[0]
+        if not is_zero_sum:
+            raise ValueError("A is a game that is not zero-sum; use solvers.nash")
     payoffs, pick = _stack("A", A)
     n_games, n_rows, n_columns = payoffs.shape
     rows, columns = np.empty((n_games, n_rows)), np.empty((n_games, n_columns))
@@ -61,7 +63,7 @@ def minimax(A: Any, *, solver: Any = None) -> MinimaxSolution:
     if solver is None:
         room, done = workspace(n_rows, n_columns), 0
         while 0 <= done < n_games:
-            done = _minimax_stack(payoffs, done, rows, columns, numbers, *room)
+            done = _minimax_stack(payoffs, done, rows, columns, numbers, *room[:3])
         if done == _NOT_FINITE:
             validation.finite("A", payoffs[pick])
     else:
@@ -75,7 +77,7 @@ def minimax(A: Any, *, solver: Any = None) -> MinimaxSolution:
 def nash(A: Any, B: Any = None, *, label: int | None = None) -> NashSolution:
     """A Nash equilibrium of the game in which players maximise `A[row, column]` and `B[row, column]`.
 
-    Both may be stacks `[game, row, column]`, or `A` alone a `nashpy.Game`. With `label`, this is the
+    Both may be stacks `[game, row, column]`, or `A` alone a game of one state. With `label`, this is the
     end of the Lemke-Howson path that starts by dropping that action, counting rows and then columns
     from 0. Without, it is the pure equilibrium that the two like best, or else a short path's end.
 
@@ -96,7 +98,9 @@ def nash(A: Any, B: Any = None, *, label: int | None = None) -> NashSolution:
     numbers, room = np.empty((3, n_games)), workspace(n_rows, n_columns)
     done = 0
     while 0 <= done < n_games:
-        done = _nash_stack(row_payoffs, column_payoffs, start, done, rows, columns, numbers, *room)
+        done = _nash_stack(
+            row_payoffs, column_payoffs, start, done, rows, columns, numbers, *room[:3]
+        )
     if done == _NOT_FINITE:
         validation.finite("A", row_payoffs[pick])
         validation.finite("B", column_payoffs[pick])
@@ -108,16 +112,10 @@ def checked_equilibrium(
     A: Floats, B: Floats, x: Floats, y: Floats, replying: tuple[int, ...] = (0, 1)
 ) -> NashSolution | None:
     """The solution, if each player in `replying` makes a best reply within the tolerance."""
-    regret = 0.0
-    for player in replying:
-        payoffs, own, other = ((A, x, y), (B.T, y, x))[player]
-        earnings = scaled(payoffs) @ other
-        share = earnings.max() - own @ earnings
-        if not share <= ACCEPTED:
-            return None
-        regret = max(
-            regret, unscale_regret(float(share), float(payoffs.min()), float(payoffs.max()))
-        )
+    found = checked_reply(A, x, y), checked_reply(B.T, y, x)
+    if not all(found[player] for player in replying):
+        return None
+    regret = max(one[1] for player in replying if (one := found[player]))
     return NashSolution((float(x @ A @ y), float(x @ B @ y)), (x, y), regret)
 
 
@@ -127,16 +125,34 @@ def bimatrix(A: Any, B: Any) -> Floats:
 
 
 def payoff_table(payoffs: Any) -> Floats:
-    """`[player, a0, a1, ...]`, from an array for each player or from a lone `nashpy.Game`."""
-    if len(payoffs) == 1 and hasattr(payoffs[0], "payoff_matrices"):
-        payoffs = payoffs[0].payoff_matrices
+    """`[player, a0, a1, ...]`, from an array for each player or from a lone game."""
+    if len(payoffs) == 1 and _is_game(payoffs[0]):
+        payoffs = _payoffs_of(payoffs[0])
     return validation.finite("payoffs", validation.payoff_table(payoffs))
 
 
 def _both(A: Any, B: Any) -> Any:
-    if B is None and not hasattr(A, "payoff_matrices"):
-        raise ValueError("B is missing; pass both players' payoffs, or a nashpy.Game")
-    return A.payoff_matrices if B is None else (A, B)
+    if B is not None:
+        return A, B
+    if not _is_game(A):
+        raise ValueError("B is missing; pass both players' payoffs, or a game of one state")
+    if len(both := _payoffs_of(A)) != 2:
+        raise ValueError(f"this needs a game of two players, not {A!r}")
+    return both
+
+
+def _is_game(given: Any) -> bool:
+    return isinstance(given, Game) or hasattr(given, "payoff_matrices")
+
+
+def _payoffs_of(game: Any) -> Any:
+    """Those of one round of our own game, or those of a `nashpy.Game`."""
+    if not isinstance(game, Game):
+        return game.payoff_matrices
+    if game.n_states != 1:
+        raise ValueError(f"a matrix game has one state, unlike {game!r}; use solvers.solve")
+    sizes = np.diff(game.space.layout.choice_start)[:, 0]
+    return game.expected_rewards.reshape(game.n_players, *sizes)
 
 
 def _stack(name: str, given: Any) -> tuple[Floats, Any]:
@@ -165,7 +181,7 @@ def _minimax_stack(
 ) -> int:
     """Solve some games from number `first` on, and return where to go on. The workspace comes in
     parts, since unpacking a tuple from Python takes longer than a small game does."""
-    room, last = Workspace(cells, variables, spare), _end_of_slice(payoffs, first)
+    room, last = Workspace(cells, variables, spare, 0.0), _end_of_slice(payoffs, first)
     for game in range(first, last):
         answer = minimax_in_place(payoffs[game], room, rows[game], columns[game])
         if np.isnan(answer[0]):
@@ -187,7 +203,7 @@ def _nash_stack(
     variables: Integers,
     spare: Floats,
 ) -> int:
-    room, last = Workspace(cells, variables, spare), _end_of_slice(row_payoffs, first)
+    room, last = Workspace(cells, variables, spare, 0.0), _end_of_slice(row_payoffs, first)
     transposed = block(spare, 0, (columns.shape[1], rows.shape[1]))
     for game in range(first, last):
         if np.isnan(extremes(row_payoffs[game])[0] - extremes(column_payoffs[game])[0]):

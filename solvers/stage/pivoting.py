@@ -2,11 +2,12 @@
 
 It describes the polytope {z >= 0 : (1 + payoffs) z <= 1} for payoffs scaled to [0, 1], or else a
 cone, {z >= 0 : payoffs z <= 0}, that its last row cuts off at 1. Slack columns are left out, which
-halves the work. The same source runs compiled on floats and interpreted on fractions.
+halves the work. The same source runs compiled on floats and interpreted on decimals or fractions.
 """
 
 import math
-from fractions import Fraction
+from collections.abc import Iterator
+from decimal import Context, Decimal, getcontext
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,6 +15,7 @@ import numpy as np
 from games.storage import Floats, Integers
 from solvers.compilation import block, compiled, inlined, kernel, lanes
 from solvers.compilation.lanes import WIDTH
+from solvers.interrupts import heed_interrupts
 
 NONE = -1
 
@@ -32,9 +34,6 @@ class Arithmetic(NamedTuple):
     noise: Any  # what is smaller than this counts as zero
     unsafe_pivot: float  # what is larger than this cancels too many digits
     variant: int  # selects the nudges, so that attempts take different paths
-
-
-EXACT = Arithmetic(Fraction(1, 2**58), 0, math.inf, 0)
 
 
 @inlined
@@ -185,16 +184,14 @@ class Tableau(NamedTuple):
         for row in range(rows):
             prices[row] = self.rates[row + 1]
 
-    def copy_to(self, other: Tableau) -> None:
-        other.cells[:], other.basic[:], other.nonbasic[:] = self.cells, self.basic, self.nonbasic
-
 
 @kernel
 def reach_marked_basis(tableau: Tableau, arithmetic: Arithmetic) -> None:
     """From the origin, make the marked variables basic, by the largest pivots."""
     wanted = tableau.marks
     tableau.load(arithmetic)
-    while True:
+    for pivots in range(len(wanted)):
+        heed_interrupts(pivots * tableau.payoffs.size, tableau.payoffs.size)
         largest, best_row, best_column = 0.0, NONE, NONE
         for row in range(len(tableau.basic)):
             if not wanted[tableau.basic[row]]:
@@ -214,6 +211,9 @@ class Workspace(NamedTuple):
     numbers: Floats
     variables: Integers
     spare: Floats
+    unit: (
+        float  # payoffs in play count as at least this large, as a game's rewards may say they are
+    )
 
     def tableau(self, which: int, rows: int, columns: int, kind: int) -> Tableau:
         variables, numbers = which * 2 * (rows + columns), which * (len(self.numbers) // 2)
@@ -235,24 +235,41 @@ class Workspace(NamedTuple):
         )
 
 
-def workspace(rows: Any, columns: Any, dtype: type = float) -> Workspace:
+def workspace(rows: Any, columns: Any, dtype: type = float, unit: float = 0.0) -> Workspace:
     """A workspace for games of this size, or of any of these sizes if they are arrays."""
     cells, variables = (rows + WIDTH + 2) * (columns + WIDTH + 2), rows + columns
     if isinstance(cells, np.ndarray):
         cells, variables = cells.max(), variables.max()
     return Workspace(
-        np.empty(4 * cells, dtype), np.empty(4 * variables, np.int64), np.empty(cells, dtype)
+        np.empty(4 * cells, dtype), np.empty(4 * variables, np.int64), np.empty(cells, dtype), unit
     )
 
 
-def exact_tableau(floats: Tableau) -> Tableau:
-    """A tableau of fractions. Rounding far inside the tolerance keeps their digits few."""
-    scaled, (rows, columns) = floats.payoffs, floats.payoffs.shape
-    tableau = workspace(rows, columns, object).tableau(0, rows, columns, floats.kind)
-    tableau.payoffs.flat[:] = [Fraction(round(x * 2**44), 2**44) for x in scaled.ravel().tolist()]
+def precise_pivot_limit(tableau: Tableau) -> int:
+    """Plenty for a small game, and a minute or so for a large one."""
+    return max(20_000_000 // tableau.payoffs.size // (1 + getcontext().prec // 200), 1)
+
+
+def precise_arithmetics(payoffs: Floats) -> Iterator[tuple[Context, Arithmetic]]:
+    """For decimals with ever more digits, from as many as it takes to tell these payoffs apart."""
+    sizes = np.log10(np.abs(payoffs[payoffs != 0]))
+    for attempt in range(3):
+        digits = (40 + int(np.ptp(sizes) if len(sizes) else 0)) * 3**attempt
+        nudge, noise = Decimal(f"1e-{digits}"), Decimal(f"1e-{2 * digits}")
+        yield Context(prec=4 * digits), Arithmetic(nudge, noise, math.inf, attempt)
+
+
+def precise_tableau(payoffs: Floats, kind: int) -> Tableau:
+    """A tableau of decimals. Unless it is a cone's, the payoffs are scaled from 0 to 1."""
+    entries, (rows, columns) = np.vectorize(Decimal, [object])(payoffs), payoffs.shape
+    if kind != CONE:
+        entries = (entries - entries.min()) / (entries.max() - entries.min() or 1)
+    tableau = workspace(rows, columns, object).tableau(0, rows, columns, kind)
+    tableau.payoffs[:] = entries
     return tableau
 
 
-def exact_pivot_limit(scaled: Floats) -> int:
-    """Plenty for a small game, and a minute or so for a large one."""
-    return 1_000_000 // scaled.size
+def as_strategy(weights: np.ndarray) -> Floats:
+    """Decimal weights as probabilities. What rounds to no float at all is 0."""
+    kept = np.maximum(weights, 0)
+    return (kept / (kept.sum() or 1)).astype(float)

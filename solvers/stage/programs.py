@@ -1,15 +1,19 @@
 """What the stage solvers that model their problem in pulp have in common."""
 
+import math
 from collections.abc import Iterable
-from typing import Any
+from contextlib import ExitStack
+from copy import copy
+from typing import Any, Literal
 
 import numpy as np
 
 from games.storage import Floats
-from solvers.errors import SolverError
+from solvers.deadline import Deadline
+from solvers.errors import LimitError, SolverError
+from solvers.interrupts import deferred_interrupt
 from solvers.stage.certificate import normalise
 
-_OPTIMAL, _INFEASIBLE = 1, -1
 _TIGHT = {
     "gapRel": 0,
     "gapAbs": 0,
@@ -29,15 +33,17 @@ _ATTEMPTS: list[dict[str, Any]] = [
 class Program:
     """A maximisation, for the user's pulp solver or else for HiGHS at its tightest tolerances."""
 
-    def __init__(self, solver: Any) -> None:
+    def __init__(self, solver: Any, deadline: Deadline | None = None) -> None:
         import pulp
 
         self._pulp, self._problem = pulp, pulp.LpProblem("stage", pulp.LpMaximize)
-        self._count = 0
-        self._solvers = [solver] if solver else [pulp.HiGHS(msg=False, **one) for one in _ATTEMPTS]
+        self._count, self._solver, self._deadline = 0, solver, deadline or Deadline()
 
     def variable(
-        self, low: float | None = None, high: float | None = None, kind: str = "Continuous"
+        self,
+        low: float | None = None,
+        high: float | None = None,
+        kind: Literal["Continuous", "Integer"] = "Continuous",
     ) -> Any:
         self._count += 1
         return self._problem.add_variable(f"x{self._count}", low, high, kind)
@@ -58,12 +64,38 @@ class Program:
     def maximise(self, objective: Any) -> bool:
         """Return whether the program is feasible."""
         self._problem.setObjective(self._pulp.lpSum([objective]))
-        for solver in self._solvers:
-            result = self._problem.solve(solver)
-            status = int(getattr(result, "status", result))  # pulp 4 wraps it
-            if status in (_OPTIMAL, _INFEASIBLE):
-                return status == _OPTIMAL
-        raise SolverError(f"{type(solver).__name__} stopped with pulp's status {status}")
+        statuses = self._pulp.LpSolveStatus
+        for options in [{}] if self._solver else _ATTEMPTS:
+            self._deadline.require_time()
+            with ExitStack() as stack:
+                solver = copy(self._solver) or _highs(
+                    options, stack.enter_context(deferred_interrupt())
+                )
+                if self._deadline.left < (solver.timeLimit or math.inf):
+                    solver.timeLimit = max(self._deadline.left, 0)
+                status = self._problem.solve(solver).status
+            if status in (statuses.Optimal, statuses.Infeasible):
+                return status == statuses.Optimal
+            if status == statuses.TimeLimit:
+                self._deadline.require_time()
+                raise LimitError(f"{type(solver).__name__} reached its time limit")
+        raise SolverError(f"{type(solver).__name__} stopped with pulp's status {status.name}")
+
+
+def _highs(options: dict[str, Any], pressed: list[bool]) -> Any:
+    """HiGHS stops at Ctrl-C only if it is told to, when it calls back."""
+    import pulp
+    from highspy import cb
+
+    Kind = cb.HighsCallbackType
+
+    def stop_if_pressed(kind: Any, message: str, progress: Any, answer: Any, _: Any) -> None:
+        answer.user_interrupt = bool(pressed)
+
+    kinds = [Kind.kCallbackSimplexInterrupt, Kind.kCallbackIpmInterrupt, Kind.kCallbackMipInterrupt]
+    return pulp.HiGHS(
+        msg=False, callbackTuple=(stop_if_pressed, None), callbacksToActivate=kinds, **options
+    )
 
 
 def probabilities(variables: Iterable[Any]) -> Floats:

@@ -1,55 +1,53 @@
 """Choosing among a bimatrix game's outcomes: the best Nash equilibrium, and the best commitment."""
 
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
 
 from games import validation
 from games.storage import Floats
-from solvers.errors import SolverError
+from solvers.deadline import Deadline
+from solvers.errors import LimitError, SolverError
 from solvers.stage.certificate import scaled
-from solvers.stage.enumeration import all_nash, can_list
+from solvers.stage.enumeration import can_list, extreme_equilibria, vertices_of
 from solvers.stage.matrix_games import NashSolution, bimatrix, checked_equilibrium
 from solvers.stage.programs import Program, probabilities
+from solvers.stage.windows import best_through_windows
 
 
 def best_nash(
-    A: Any, B: Any = None, *, objective: str | int = "welfare", solver: Any = None
+    A: Any,
+    B: Any = None,
+    *,
+    objective: str | int = "welfare",
+    solver: Any = None,
+    time_limit: float | None = None,
 ) -> NashSolution:
     """The Nash equilibrium with the highest sum of payoffs, or for `objective=0` or `1`, that player's.
 
     A mixed-integer program picks the supports (Sandholm, Gilpin and Conitzer 2005), on `solver` from
     pulp or else on HiGHS. Where near ties defeat it, a small game's equilibria are listed exactly.
+    After `time_limit` seconds this raises a `LimitError`.
 
     >>> best_nash([[3, 0], [0, 2]], [[2, 0], [0, 3]], objective=1).values
     (2.0, 3.0)
     """
-    A, B = bimatrix(A, B)
+    payoffs, deadline = bimatrix(A, B), Deadline(time_limit)
     if objective not in ("welfare", 0, 1):
         raise ValueError(f'objective must be "welfare", 0 or 1, not {objective!r}')
-    spans = np.array([one.max() / 2 - one.min() / 2 for one in (A, B)])
-    weights = spans / (spans.max() or 1) if objective == "welfare" else np.eye(2)[int(objective)]
-    try:
-        return _best_by_program(A, B, weights, solver)
-    except SolverError:
-        if not can_list(*A.shape):
-            raise
-    worth = weights[0] * scaled(A) + weights[1] * scaled(B)
-    return max(all_nash(A, B), key=lambda one: one.strategies[0] @ worth @ one.strategies[1])
-
-
-def _best_by_program(A: Floats, B: Floats, weights: Floats, solver: Any) -> NashSolution:
-    own_first, choice, polish = (scaled(A), scaled(B).T), Program(solver), Program(solver)
-    played = [[choice.variable(0, 1, "Integer") for _ in payoffs] for payoffs in own_first]
-    if choice.maximise(_equilibrium_on(choice, own_first, played, weights)[1]):
-        # Integers are only nearly whole, so the strategies come from a second program without them.
-        supports = [[round(flag.value()) for flag in own] for own in played]
-        (x, y), worth = _equilibrium_on(polish, own_first, supports, weights)
-        if polish.maximise(worth):
-            solution = checked_equilibrium(A, B, probabilities(x), probabilities(y))
-            if solution is not None:
-                return solution
-    raise SolverError("near ties kept the solver from finding a certified equilibrium")
+    weights = np.full(2, 0.5) if objective == "welfare" else np.eye(2)[int(objective)]
+    found = _best_of(
+        payoffs, weights, (0, 1), lambda window: _best_by_program(window, weights, solver, deadline)
+    )
+    if found is None and can_list(*payoffs.shape[1:]):
+        return max(
+            extreme_equilibria(payoffs[0], payoffs[1], deadline),
+            key=lambda one: weights @ one.values,
+        )
+    if found is None:
+        raise SolverError("near ties kept the solver from finding a certified equilibrium")
+    return found
 
 
 def stackelberg(A: Any, B: Any = None, *, leader: int = 0, solver: Any = None) -> NashSolution:
@@ -61,29 +59,76 @@ def stackelberg(A: Any, B: Any = None, *, leader: int = 0, solver: Any = None) -
     >>> [round(value, 9) for value in stackelberg([[2, 4], [1, 3]], [[1, 0], [0, 1]]).values]
     [3.5, 0.5]
     """
-    A, B = bimatrix(A, B)
-    leader = validation.player_number(leader, 2)
-    leading, following = (scaled(A), scaled(B)) if leader == 0 else (scaled(B).T, scaled(A).T)
+    payoffs = bimatrix(A, B)
+    if validation.player_number(leader, 2) == 1:
+        swapped = stackelberg(payoffs[1].T, payoffs[0].T, solver=solver)
+        return NashSolution(swapped.values[::-1], swapped.strategies[::-1], swapped.regret)
+    found = _best_of(payoffs, np.eye(2)[0], (1,), lambda window: _best_commitment(window, solver))
+    if found is None and can_list(*payoffs.shape[1:]):
+        found = max(_extreme_commitments(*payoffs), key=lambda one: one.values[0], default=None)
+    if found is None:
+        raise SolverError(
+            "the solver's commitment is too coarse to make the follower's reply a best one"
+        )
+    return found
+
+
+def _best_of(
+    payoffs: Floats, weights: Floats, replying: tuple[int, ...], solve: Callable[[Floats], Floats]
+) -> NashSolution | None:
+    """`solve` gives the chance of each cell, when the players mix independently."""
+
+    def judge(chances: Floats) -> tuple[float, NashSolution] | None:
+        found = checked_equilibrium(
+            payoffs[0], payoffs[1], chances.sum(axis=1), chances.sum(axis=0), replying
+        )
+        return None if found is None else (float(weights @ found.values), found)
+
+    try:
+        return best_through_windows(payoffs, solve, judge)
+    except SolverError as error:
+        if isinstance(error, LimitError) or not can_list(*payoffs.shape[1:]):
+            raise
+        return None
+
+
+def _best_by_program(payoffs: Floats, weights: Floats, solver: Any, deadline: Deadline) -> Floats:
+    spans = weights * [own.max() / 2 - own.min() / 2 for own in payoffs]
+    own_first, shares = (scaled(payoffs[0]), scaled(payoffs[1]).T), spans / (spans.max() or 1)
+    choice, polish = Program(solver, deadline), Program(solver, deadline)
+    played = [[choice.variable(0, 1, "Integer") for _ in own] for own in own_first]
+    if choice.maximise(_equilibrium_on(choice, own_first, played, shares)[1]):
+        # Integers are only nearly whole, so the strategies come from a second program without them.
+        supports = [[round(flag.value()) for flag in own] for own in played]
+        (x, y), worth = _equilibrium_on(polish, own_first, supports, shares)
+        if polish.maximise(worth):
+            return np.outer(probabilities(x), probabilities(y))
+    raise SolverError("the solver calls the program infeasible")
+
+
+def _best_commitment(payoffs: Floats, solver: Any) -> Floats:
+    leading, following = map(scaled, payoffs)
     candidates = []
-    for reply in range(leading.shape[1]):
+    for reply, answer in enumerate(np.eye(leading.shape[1])):
         program = Program(solver)
         strategy = program.distribution(len(leading))
         leads = following[:, [reply]] - following
         program.require(*(program.dot(lead, strategy) >= 0 for lead in leads.T if lead.min() < 0))
         if program.maximise(program.dot(leading[:, reply], strategy)):
-            found = probabilities(strategy)
-            candidates.append((found @ leading[:, reply], reply, found))
+            candidates.append((probabilities(strategy), answer))
     if not candidates:
         raise SolverError("the solver found no commitment that the follower has a reply to")
-    _, reply, commitment = max(candidates, key=lambda candidate: candidate[0])
-    answer = np.eye(leading.shape[1])[reply]
-    x, y = (commitment, answer) if leader == 0 else (answer, commitment)
-    solution = checked_equilibrium(A, B, x, y, replying=(1 - leader,))
-    if solution is None:
-        raise SolverError(
-            "the solver's commitment is too coarse to make the follower's reply a best one"
-        )
-    return solution
+    return np.outer(*max(candidates, key=lambda pair: pair[0] @ leading @ pair[1]))
+
+
+def _extreme_commitments(A: Floats, B: Floats) -> Iterator[NashSolution]:
+    """The best commitment is one at which the follower's best replies change, and those are exact."""
+    for x, (_, worse_columns) in vertices_of(B.T, Deadline()).items():
+        for reply, y in enumerate(np.eye(A.shape[1])):
+            if not worse_columns >> reply & 1 and (
+                found := checked_equilibrium(A, B, np.array(x, float), y, (1,))
+            ):
+                yield found
 
 
 def _equilibrium_on(

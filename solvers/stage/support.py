@@ -25,7 +25,7 @@ def remember_support(payoffs: Floats, rows: Floats, columns: Floats, support: In
 
 
 @inlined
-def solve_on_support(payoffs: Floats, support: Integers, strategy: Floats) -> float:
+def solve_on_support(payoffs: Floats, support: Integers, unit: float, strategy: Floats) -> float:
     """Write the row player's strategy and return the value, or NaN if the support will not do."""
     if support[0] == support[1]:
         return _at_saddle(payoffs, support[0], support[3], strategy)
@@ -46,7 +46,8 @@ def solve_on_support(payoffs: Floats, support: Integers, strategy: Floats) -> fl
     x0, y0, value = 1 - x1 - x2, 1 - y1 - y2, y1 * right1 + y2 * right2
 
     slack = 1e-3 * ACCEPTED * max(abs(down1), abs(right1))  # these two lie within the payoff range
-    holds = (min(x0, x1, y0, y1) > 0) & (min(x2, y2) >= 0) & (1e-300 < slack < np.inf)
+    holds = (min(x0, x1, y0, y1) > 0) & (min(x2, y2) >= 0) & (slack > 1e-300)
+    holds &= slack <= ACCEPTED * max(unit, abs(corner + value)) < np.inf  # no penalty has set it
     for column in range(payoffs.shape[1]):
         earned = x0 * (payoffs[r0, column] - corner) + x1 * (payoffs[r1, column] - corner)
         holds &= earned + x2 * (payoffs[r2, column] - corner) >= value - slack
