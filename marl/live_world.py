@@ -9,7 +9,8 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from games.adapters.live import LiveGame, Sight
+from games.adapters.environments import Sight
+from games.adapters.live import LiveGame
 from games.policy import Policy
 from games.space import Space
 from games.storage import END, ragged_layout

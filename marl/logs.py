@@ -59,6 +59,13 @@ def _records(sheet: Sheet, numbers: Translation, decimal: str | None) -> Iterato
     columns, space = dict(zip(map(str.lower, sheet.header), sheet.columns)), numbers.space
     players = getattr(numbers.problem, "players", range(space.n_players))
 
+    names = {*_FIELDS, "to_state", "terminated", "terminal", "done", "dones", "is_done"}
+    sheet.require_usable(
+        place
+        for place, name in enumerate(map(str.lower, sheet.header))
+        if name in names or name.startswith(("a_", "u_"))
+    )
+
     def column(*names: str) -> list[str]:
         if found := [columns[name.lower()] for name in names if name.lower() in columns]:
             return found[0]

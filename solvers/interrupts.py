@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from solvers.compilation import gateway, inlined, objmode
+from solvers.compilation import check_signals, inlined
 
 _WORK_BETWEEN_LOOKS = 1 << 27  # cells of a tableau, which take about a tenth of a second
 
@@ -36,16 +36,6 @@ def deferred_interrupt() -> Iterator[list[bool]]:
 
 @inlined
 def heed_interrupts(done: int, more: int) -> None:
-    """Python handles a signal only while it runs, so long compiled work has to call it now and then."""
+    """Let Ctrl-C through now and then, as the work goes from `done` cells to `more` beyond."""
     if (done + more) // _WORK_BETWEEN_LOOKS != done // _WORK_BETWEEN_LOOKS:
-        _visit_python()
-
-
-@gateway
-def _visit_python() -> None:
-    with objmode():
-        _do_nothing()
-
-
-def _do_nothing() -> None:
-    pass
+        check_signals()

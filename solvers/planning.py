@@ -41,7 +41,7 @@ class Solution:
     """With a horizon, the solution at each step. The other fields are those of the first."""
 
     def to_frame(self) -> Any:
-        """A DataFrame with a row for each player, state and action that is played."""
+        """A DataFrame with a row for each player, state and action that is played, at each step."""
         import pandas as pd
 
         return pd.DataFrame(self._columns())
@@ -70,6 +70,12 @@ class Solution:
         return html_table(repr(self), *rows, n_states=self.game.n_states)
 
     def _columns(self) -> dict[str, list[Any]]:
+        if self.steps:
+            parts = [step._columns() for step in self.steps]
+            numbers = [number for number, part in enumerate(parts) for _ in part["state"]]
+            return {"step": numbers} | {
+                name: [cell for part in parts for cell in part[name]] for name in parts[0]
+            }
         columns: dict[str, list[Any]] = {
             name: [] for name in ("player", "state", "value", "action", "probability")
         }

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from games import validation
+from games.adapters import spaces
 from games.extras import imported
 from games.game import Game, require_game
 from games.space import Space
@@ -32,16 +33,20 @@ def from_gymnasium(env: Any, *, discount: float) -> Game:
             )
         layer = layer.env
 
-    n_states, n_actions = int(core.observation_space.n), int(core.action_space.n)
-    rows = [core.P[state][action] for state in range(n_states) for action in range(n_actions)]
+    if not all(map(spaces.is_discrete, (core.observation_space, core.action_space))):
+        raise ValueError(f"the table P of {name} needs Discrete states and actions; {learn}")
+    states, actions = spaces.listed(core.observation_space), spaces.listed(core.action_space)
+    rows = [core.P[state][action] for state in states for action in actions]
     probability, next_state, reward, done = np.array([one for row in rows for one in row], float).T
-    if not np.all(done.astype(bool) | ((next_state >= 0) & (next_state < n_states))):
-        raise ValueError(f"the table P of {name} leads to a state outside 0 to {n_states - 1}")
-    sizes = [len(row) for row in rows]
+    following = np.where(done, END, next_state - core.observation_space.start)
+    if not np.all(done.astype(bool) | ((following >= 0) & (following < len(states)))):
+        raise ValueError(
+            f"the table P of {name} leads to a state outside {states[0]} to {states[-1]}"
+        )
     outcomes = Outcomes(
-        offsets(sizes), probability.copy(), np.where(done, END, next_state), reward[:, None]
+        offsets(list(map(len, rows))), probability.copy(), following, reward[:, None]
     )
-    space = Space(range(n_states), (range(n_actions),), full_layout(n_states, [n_actions]))
+    space = Space(states, (actions,), full_layout(len(states), [len(actions)]))
     starts = getattr(core, "initial_state_distrib", getattr(core, "isd", None))
     if starts is None:
         raise ValueError(

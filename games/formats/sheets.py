@@ -7,7 +7,7 @@ import math
 import operator
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -33,6 +33,20 @@ class Sheet:
     faults: Faults
     usual_decimal: str = "."
     frame: Any = None
+    unusable: Sequence[tuple[int, int, str]] = ()
+    """The row number, column and address of each cell that holds an error, or no result."""
+
+    def require_usable(self, columns: Iterable[int]) -> None:
+        """Such cells count as empty, which is harmless only in the columns that nobody reads."""
+        read, faults = set(columns), Faults(())
+        for number, column, address in self.unusable:
+            if column in read:
+                faults.add_numbered(
+                    number,
+                    f"cell {address} holds an error, or a formula that was never calculated; "
+                    "mend it, or open and save the workbook in a spreadsheet program",
+                )
+        faults.raise_any()
 
     def labels(self, column: int, texts: Iterable[str]) -> tuple[Any, ...]:
         """These texts of a column, or the objects that they stand for if it is a DataFrame's."""
@@ -67,9 +81,7 @@ def read_sheet(
     path = Path(source)
     if path.suffix.lower() == ".xlsx":
         rows = workbooks.read_rows(path, sheet, max_bytes, lambda top: any(map(_is_header, top)))
-        return _sheet(
-            [[*map(text_of, row)] for row in rows], first_number=1, clean=lambda text: text
-        )
+        return _worksheet(rows)
 
     text = read_text(path, encoding, max_bytes)
     csv.field_size_limit(2**31 - 1)
@@ -140,6 +152,24 @@ def _plain(label: Any) -> Any:
 def _is_header(row: Sequence[Any]) -> bool:
     names = [name for cell in row if (name := text_of(cell).lower())]
     return "state" in names and len(names) > 1
+
+
+def _worksheet(cells: list[list[Any]]) -> Sheet:
+    unusable = [
+        (number, column, cell)
+        for number, row in enumerate(cells, start=1)
+        if workbooks.Unusable in map(type, row)
+        for column, cell in enumerate(row)
+        if isinstance(cell, workbooks.Unusable)
+    ]
+    for number, column, _ in unusable:
+        cells[number - 1][column] = ""
+    sheet = _sheet([[*map(text_of, row)] for row in cells], first_number=1, clean=lambda text: text)
+    top = next(number for number, row in enumerate(cells, start=1) if _is_header(row))
+    bottom, marked = max(sheet.faults.row_numbers, default=top), {number for number, *_ in unusable}
+    while bottom + 1 in marked:  # the table goes on, with rows that show nothing else
+        bottom += 1
+    return replace(sheet, unusable=[one for one in unusable if top < one[0] <= bottom])
 
 
 def _sheet(

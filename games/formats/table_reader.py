@@ -2,6 +2,7 @@
 
 import itertools
 import math
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Any
@@ -17,6 +18,20 @@ from games.space import Space
 from games.storage import END, Floats, Integers, Outcomes, offsets, ragged_layout
 
 DISCOUNT_ROW = "delta"
+
+SUMMARY = re.compile(r"(grand |sub-?)?(totals?|sum|average|mean):?", re.IGNORECASE)
+_NUMBER_OR_TRUTH = re.compile(r"[-+0-9.,/%eE ]*[0-9]%?|true|yes", re.IGNORECASE)
+# The names of columns that must not be ignored, their cells that change nothing, and the advice.
+_MEANINGFUL = [
+    (r"^(ini?t|inti)", set(), "the chances of starting go under 'initial'"),
+    (
+        r"prob(?!lem)|chance|likelihood|^(p|pr|weight)$|^pr?[_ (]",
+        {"1", "1.0", "100%"},
+        "probabilities go under to_state, as 'state: probability, ...'",
+    ),
+    (r"^(discount( factor)?|gamma|delta)$", set(), f"the discount goes in a row {DISCOUNT_ROW!r}"),
+    (r"^(done|terminal|terminated)$", {"0"}, "an empty to_state ends the game"),
+]
 
 
 class Columns:
@@ -52,6 +67,10 @@ class Columns:
                 "it needs either a column to_state, or a column phi_<state> for each state"
             )
 
+    def in_use(self) -> set[int]:
+        named = (*self.actions.values(), *self.rewards.values(), *self.phi.values())
+        return {self.state, *self.to_state, *self.initial, *named}
+
     def _with_prefix(self, prefix: str) -> dict[str, int]:
         found: dict[str, int] = {}
         for column, name in enumerate(self._header):
@@ -67,6 +86,8 @@ def read_table(
     sheet: Sheet, name: str, discount: float | None, decimal: str | None, rest_ends: bool
 ) -> Game:
     columns = Columns(sheet.header)
+    sheet.require_usable(columns.in_use())
+    _refuse_ignoring(sheet, columns)
     sheet, discount_rows = _without_discount_rows(sheet, columns)
     cells, faults = sheet.columns, sheet.faults
     if not faults.row_numbers:
@@ -104,13 +125,48 @@ def read_table(
     initial = _initial(len(states), given, state_of, chances, faults)
     if discount is None:
         discount = _discount(discount_rows, reader, faults)
-    _find_misspelt(states, state_of, {*entries.targets, *state_of[given].tolist()}, faults)
+    reached = {*entries.targets, *state_of[given].tolist()}
+    _find_misspelt(states, state_of, reached, faults)
+    _find_summaries(sheet, columns, states, state_of, reached)
     rows, targets, probability = transitions.completed(entries, probability, faults, rest_ends)
 
     order = np.argsort(joint_of[rows], kind="stable")
     start, paid = offsets(np.bincount(joint_of[rows])), np.transpose(rewards)[rows[order]]
     outcomes = Outcomes(start, probability[order], targets[order], paid)
     return Game(space, outcomes, initial, discount, name, players=tuple(columns.actions))
+
+
+def _refuse_ignoring(sheet: Sheet, columns: Columns) -> None:
+    """Other columns hold notes, unless their name says that they would change the game."""
+    for column in sorted(set(range(len(sheet.header))) - columns.in_use()):
+        name, cells = sheet.header[column], set(sheet.columns[column]) - {""}
+        for pattern, harmless, place in _MEANINGFUL:
+            is_data = any(_NUMBER_OR_TRUTH.fullmatch(cell) for cell in cells - harmless)
+            if is_data and re.search(pattern, name, re.IGNORECASE) and "note" not in name.lower():
+                raise ValueError(
+                    f"the column {name!r} would be ignored, since {place}; move its numbers "
+                    f"there, or call it 'note {name}'"
+                )
+
+
+def _find_summaries(
+    sheet: Sheet, columns: Columns, states: dict[str, int], state_of: Integers, reached: set[int]
+) -> None:
+    """A row of totals looks like a state that nothing leads to, in which nobody acts."""
+    unreached = {
+        state: number for state, number in states.items() if state and number not in reached
+    }
+    if not unreached:
+        return
+    acts = np.any([list(map(bool, sheet.columns[n])) for n in columns.actions.values()], axis=0)
+    has_action, first_rows = np.bincount(state_of, acts) > 0, np.unique(state_of, True)[1]
+    for state, number in unreached.items():
+        if (acts.any() and not has_action[number]) or SUMMARY.fullmatch(state):
+            sheet.faults.add(
+                first_rows[number],
+                f"{state!r} looks like a summary, and nothing leads to it; remove the row, "
+                "or give it an initial probability if it is a state",
+            )
 
 
 def _without_discount_rows(sheet: Sheet, columns: Columns) -> tuple[Sheet, dict[int, list[str]]]:

@@ -9,7 +9,7 @@ import numpy as np
 from games import validation
 from games.backward import transition_matrix
 from games.formats.sheets import text_of
-from games.formats.table_reader import DISCOUNT_ROW
+from games.formats.table_reader import DISCOUNT_ROW, SUMMARY
 from games.formats.transitions import END_LABEL, folded, quoted
 from games.game import Game
 from games.policy import Policy
@@ -38,7 +38,9 @@ def game_columns(game: Game) -> dict[str, list[Any]]:
     for player, rewards in zip(players, game.expected_rewards):
         columns[f"u_{player}"] = [game.discount, *rewards.tolist()]
     columns["to_state"] = [None, *_to_states(game, states)]
-    if np.ptp(game.initial) or len(set(map(folded, states))) < len(states):
+    # A state with a chance of starting is never taken for a misspelling or a row of totals.
+    is_doubtful = len(set(map(folded, states))) < len(states) or any(map(SUMMARY.fullmatch, states))
+    if np.ptp(game.initial) or is_doubtful or any("" in map(text_of, own) for own in game.actions):
         columns["initial"] = [None] * len(columns["state"])
         for state in range(game.n_states):
             columns["initial"][1 + layout.joint_start[state]] = float(game.initial[state])

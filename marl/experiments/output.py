@@ -18,7 +18,12 @@ _OURS = (".csv", ".png", ".html", ".sqlite")
 
 def claim_folder(folder: Path, settings: Mapping[str, Any], n_bytes: int = 0) -> None:
     """Record whose results these are, before the work starts. Other results are never replaced."""
-    text = json.dumps({**settings, "version": version("markov-games")}, indent=2) + "\n"
+    text = (
+        json.dumps(
+            {**settings, "version": settings.get("version", version("markov-games"))}, indent=2
+        )
+        + "\n"
+    )
     record = folder / SETTINGS
     try:
         folder.mkdir(parents=True, exist_ok=True)

@@ -19,7 +19,7 @@ from marl.experiments.output import claim_folder, read_settings, write_csv
 from marl.experiments.report import write_report
 from marl.experiments.runs import COLUMNS
 from marl.experiments.statistics import LOWER_IS_BETTER, mean_and_margin, with_margin
-from marl.experiments.store import FILE_NAME, open_store
+from marl.experiments.store import read_store
 from marl.experiments.sweeps import without_option
 
 _RUN = ["entrant", "seed", "steps"]
@@ -49,8 +49,7 @@ class Results:
     def load(cls, folder: PathLike) -> Results:
         """The runs that a tournament has stored in `folder` so far, without its games and policies."""
         folder = Path(folder)
-        (folder / FILE_NAME).stat()
-        with open_store(folder) as store:
+        with read_store(folder) as store:
             rows, settings = store.rows(), read_settings(folder)
         if not len(rows):
             raise ValueError(f"no run has ended in {folder} yet")

@@ -2,9 +2,11 @@
 
 import errno
 import json
+import shutil
 import sqlite3
+import tempfile
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 import numpy as np
@@ -14,6 +16,7 @@ from marl.experiments.design import Run
 from marl.experiments.runs import COLUMNS
 
 FILE_NAME, VERSION = "runs.sqlite", 1
+_COPYING_TRIES = 20
 
 
 class Store:
@@ -49,11 +52,33 @@ class Store:
 
 
 @contextmanager
-def open_store(folder: Path | None) -> Iterator[Store]:
+def read_store(folder: Path) -> Iterator[Store]:
+    """A copy. SQLite writes beside even a file that it only reads, and needs the others' consent."""
+    files = [folder / FILE_NAME, folder / f"{FILE_NAME}-wal"]
+    files[0].stat()
+    for _ in range(_COPYING_TRIES):
+        with tempfile.TemporaryDirectory() as scratch:
+            before = _marks(files)
+            with suppress(FileNotFoundError):
+                for file in files:
+                    shutil.copyfile(file, Path(scratch, file.name))
+            if _marks(files) == before:  # no run was stored meanwhile
+                with open_store(folder, Path(scratch, FILE_NAME)) as store:
+                    yield store
+                return
+    raise OSError(errno.EBUSY, "runs are being stored too fast to read them", str(folder))
+
+
+def _marks(files: list[Path]) -> list[tuple[int, int]]:
+    return [(file.stat().st_size, file.stat().st_mtime_ns) for file in files if file.exists()]
+
+
+@contextmanager
+def open_store(folder: Path | None, copy: Path | None = None) -> Iterator[Store]:
     """Without a folder, it is a temporary file. Only one process at a time can have it open."""
     path = folder / FILE_NAME if folder else ""
     try:
-        with closing(sqlite3.connect(path, timeout=1)) as sql:
+        with closing(sqlite3.connect(copy or path, timeout=1)) as sql:
             sql.execute("PRAGMA locking_mode = EXCLUSIVE")
             (found,) = sql.execute("PRAGMA user_version").fetchone()
             if found > VERSION:
@@ -71,7 +96,9 @@ def open_store(folder: Path | None) -> Iterator[Store]:
         name = getattr(error, "sqlite_errorname", "")
         if name.startswith("SQLITE_BUSY"):
             raise OSError(
-                errno.EBUSY, "another experiment is running in this folder", str(folder)
+                errno.EBUSY,
+                f"another experiment is running in this folder, or a viewer has {FILE_NAME} open",
+                str(folder),
             ) from None
         if name.startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB")):
             raise ValueError(

@@ -5,6 +5,7 @@ import pickle
 import traceback
 from collections.abc import Callable, Hashable, Iterator, Mapping
 from concurrent.futures import BrokenExecutor
+from copy import copy
 from functools import cache
 from typing import Any, NamedTuple
 
@@ -14,6 +15,8 @@ type Task = tuple[Any, ...]  # a function and its arguments
 
 _unpacked: dict[str, Any] = {}
 _MOST_UNPACKED = 64
+_SECONDS_WITHOUT_WORKERS = 600  # for which a cluster may wait for new ones
+_DIED = "its process died; it crashed or ran out of memory"
 
 
 class Failure(NamedTuple):
@@ -46,12 +49,13 @@ class Workers:
 
         self._joblib, self._n_jobs = joblib, count or -1
         self.count = joblib.effective_n_jobs(self._n_jobs)
+        backend, _ = joblib.parallel.get_active_backend()
+        self._cluster = None if count == 1 else getattr(backend, "client", None)
 
     def parcel(self, name: str, value: Any) -> Parcel:
         import cloudpickle
 
-        backend, _ = self._joblib.parallel.get_active_backend()
-        if self.count == 1 and not type(backend).__name__.startswith("Dask"):
+        if self.count == 1 and self._cluster is None:
             return Parcel(value)
         try:
             content = cloudpickle.dumps(value)
@@ -68,28 +72,58 @@ class Workers:
         while left:
             # A process that dies takes down all that were running, so those then go one at a time.
             keys = [next(iter(left))] if suspects else list(left)
-            parallel = self._joblib.Parallel(
-                self._n_jobs, return_as="generator_unordered", batch_size=1, max_nbytes="50K"
-            )
+            run_all = self._on_cluster if self._cluster else self._on_this_machine
             try:
-                for key, result in parallel(
-                    self._joblib.delayed(_guarded)(key, *left[key]) for key in keys
-                ):
+                for key, result in run_all({key: left[key] for key in keys}):
                     del left[key]
                     yield key, result
                 suspects = max(suspects - 1, 0)
-            except Exception as error:
-                if not (
-                    isinstance(error, BrokenExecutor) or type(error).__name__ == "KilledWorker"
-                ):
-                    raise
+            except BrokenExecutor as error:
                 if suspects:
                     del left[keys[0]]
-                    yield (
-                        keys[0],
-                        Failure("its process died; it crashed or ran out of memory", str(error)),
-                    )
+                    yield keys[0], Failure(_DIED, str(error))
                 suspects = 0 if suspects else 3 * self.count
+
+    def _on_this_machine(self, tasks: Mapping[Any, Task]) -> Iterator[tuple[Any, Any]]:
+        joblib = self._joblib
+        # Even where a cluster is the default, one worker means this process.
+        parallel = joblib.Parallel(
+            self._n_jobs,
+            backend="sequential" if self._n_jobs == 1 else None,
+            return_as="generator_unordered",
+            batch_size=1,
+            max_nbytes="50K",
+        )
+        return parallel(joblib.delayed(_guarded)(key, *task) for key, task in tasks.items())
+
+    def _on_cluster(self, tasks: Mapping[Any, Task]) -> Iterator[tuple[Any, Any]]:
+        """Joblib's backend never hears of a killed worker, and passes over a cluster of one thread."""
+        from distributed import KilledWorker, wait
+
+        client: Any = self._cluster
+        parcels = {one for task in tasks.values() for one in task if isinstance(one, Parcel)}
+        sent = {one: client.submit(copy, one, pure=False) for one in parcels}
+        running = {
+            client.submit(
+                _guarded,
+                key,
+                *(sent[one] if isinstance(one, Parcel) else one for one in task),
+                pure=False,
+            )
+            for key, task in tasks.items()
+        }
+        try:
+            while running:
+                try:
+                    done, running = wait(running, timeout=1, return_when="FIRST_COMPLETED")
+                except TimeoutError:
+                    client.wait_for_workers(1, timeout=_SECONDS_WITHOUT_WORKERS)
+                    continue
+                yield from (future.result() for future in done)
+        except KilledWorker as error:
+            raise BrokenExecutor(error) from None
+        finally:
+            client.cancel(list(running))
 
 
 def _guarded(key: Hashable, function: Callable[..., Any], *arguments: Any) -> tuple[Hashable, Any]:

@@ -22,12 +22,14 @@ from solvers.compilation.decorators import (
     is_compilable,
     kernel,
 )
+from solvers.compilation.signals import check_signals
 from solvers.compilation.views import block
 
 __all__ = [
     "at",
     "block",
     "bound",
+    "check_signals",
     "compiled",
     "fastest",
     "gateway",

@@ -3,9 +3,12 @@ import dataclasses
 
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from scipy import sparse
 
 import games
+import solvers
 from games import Game
 
 
@@ -188,3 +191,58 @@ def test_a_game_without_an_end_of_states_is_refused_before_it_is_walked():
             (0, 0), lambda _: [range(-2, 3)] * 2, outcomes, discount=0.5, max_states=50_000
         )
     assert len(asked) < 200_000  # the walk would take 25 calls for each state
+
+
+@given(
+    st.sampled_from(["start", "probability", "next_state", "rewards"]),
+    st.integers(0, 3),
+    st.integers(0, 99),
+)
+def test_no_wrong_length_or_index_gets_into_a_game(field, damage, place):
+    game = games.random_game(3, (2, 2))
+    array = getattr(game.outcomes, field).copy()
+    if damage < 2:
+        array = array[:-1] if damage else np.concatenate([array, array[-1:]])
+    else:
+        array[place % len(array)] = [-2, 2**30][damage - 2] if array.dtype.kind == "i" else np.nan
+    with pytest.raises(ValueError, match=r"shape|outside|rise|probabilit|finite"):
+        dataclasses.replace(game, outcomes=game.outcomes._replace(**{field: array}))
+
+
+def test_nor_through_any_other_constructor():
+    game, other = games.chicken(), games.random_game(1, (2, 2, 2))
+    shifted = game.space.layout._replace(choice_action=game.space.layout.choice_action + 1)
+    for call, message in [
+        (lambda: games.Policy(game.space, 0, [1.0, 0, 0]), "must have shape"),
+        (lambda: games.Policy(game.space, -1, [1.0, 0]), "player must be"),
+        (lambda: games.JointPolicy(game.space, [0.5, 0.5]), "must have shape"),
+        (
+            lambda: solvers.evaluate(
+                games.random_game(1, (2, 2)), games.JointPolicy(other.space, [1 / 8] * 8)
+            ),
+            "other states or actions",
+        ),
+        (lambda: dataclasses.replace(game, space=other.space), "must have shape"),
+        (lambda: dataclasses.replace(game, shared_laws=np.zeros(2, int)), "shared_laws must"),
+        (lambda: dataclasses.replace(game.space, states=range(2)), "each of the states"),
+        (lambda: dataclasses.replace(game.space, layout=shifted), "an action outside"),
+        (
+            lambda: dataclasses.replace(game.dynamics, destinations=np.ones(4, int)),
+            "outside 0 to 0",
+        ),
+    ]:
+        with pytest.raises(ValueError, match=message):
+            call()
+
+
+def test_a_mask_marks_an_illegal_action_or_is_refused():
+    rewards = np.ma.array([[1, 9]], mask=[[False, True]])
+    assert games.mdp(rewards, [[[1], [1]]], discount=0).legal_actions(0) == [[0]]
+    for call in (games.matrix_game, solvers.minimax, lambda masked: solvers.minimax(list(masked))):
+        with pytest.raises(ValueError, match="masked entries"):
+            call(rewards)
+
+
+def test_a_catalog_game_never_advises_an_option_of_from_rules():
+    with pytest.raises(ValueError, match=r"a memory of 12 rounds .* the limit is"):
+        games.repeated_game(memory=12)

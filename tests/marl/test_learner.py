@@ -43,8 +43,13 @@ def test_by_hand_it_does_what_it_does_in_a_match():
         rows, columns=["state", "a_0", "a_1", "u_0", "u_1", "next_state", "truncated"]
     )
     fed = [marl.Learner(game, marl.sarsa(), player=1).feed(one) for one in (log, frame)]
-    for learner in (by_hand, *fed):
-        assert tables(learner.agent, game) == tables(recorder.agent, game)
+    assert tables(by_hand.agent, game) == tables(recorder.agent, game)
+    from_log = marl.sarsa()(marl.seats(game)[1])
+    from_log.keep_to_log()
+    for step in recorder.steps:
+        from_log.observe(step)
+    for learner in fed:
+        assert tables(learner.agent, game) == tables(from_log, game)
 
 
 def test_a_log_in_a_file(tmp_path):

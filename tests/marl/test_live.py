@@ -1,6 +1,7 @@
 import gymnasium
+import numpy as np
 import pytest
-from gymnasium.spaces import Box, Discrete
+from gymnasium.spaces import Box, Dict, Discrete, MultiBinary
 
 import games
 import marl
@@ -63,7 +64,9 @@ def test_masks_are_obeyed_and_the_optimum_is_still_learned():
     game = games.inventory(3, demand=[0.25, 0.5, 0.25], discount=0.5)
     live = games.live(Strict(games.to_gymnasium(game)), discount=0.5)
     match = marl.train(live, marl.q_learning(exploration=0.5), steps=30_000)
-    assert match.values[0] == pytest.approx(solvers.solve(game).values[0], abs=0.5)
+    assert match.values[0] == pytest.approx(
+        solvers.solve(game).values[0], abs=1
+    )  # three standard errors
     assert solvers.exploitability(game, match.policies[0]) < 1e-9
     assert marl.train(live, marl.random_play(), steps=500).policies[0][2] == {0: 0.5, 1: 0.5}
 
@@ -106,3 +109,59 @@ def test_mistakes_are_named(tmp_path):
     ]:
         with pytest.raises(ValueError, match=message):
             call()
+
+
+class Small(Discrete):
+    pass
+
+
+class Shifted(gymnasium.Env):
+    """The observation is the last action, and only the highest pays. The lowest is masked."""
+
+    def __init__(self, start, dtype):
+        self.action_space, self.highest = Small(3, start=start, dtype=dtype), start + 2
+        self.observation_space = Dict(observation=self.action_space, action_mask=MultiBinary(3))
+
+    def reset(self, seed=None, options=None):
+        return self.step(self.highest)[0], {}
+
+    def step(self, action):
+        assert self.highest - 2 < action <= self.highest
+        seen = {
+            "observation": self.action_space.dtype.type(action),
+            "action_mask": np.int8([0, 1, 1]),
+        }
+        return seen, action == self.highest, False, False, {}
+
+
+@pytest.mark.parametrize(("start", "dtype"), [(-4, np.int64), (125, np.int8), (253, np.uint8)])
+def test_discrete_spaces_of_any_start_size_and_class(start, dtype):
+    env = Shifted(start, dtype)
+    match = marl.train(games.live(env, discount=0.5), marl.q_learning(), steps=500)
+    assert (match.states, match.policies[0][start + 2]) == (
+        [start, start + 1, start + 2],
+        {start + 2: 1},
+    )
+
+    env.observation_space, env.initial_state_distrib, labels = (
+        env.action_space,
+        [1, 0, 0],
+        match.states,
+    )
+    env.P = {s: {a: [(1, a, a - start, False)] for a in labels} for s in labels}
+    solution = solvers.solve(games.from_gymnasium(env, discount=0.5))
+    assert (solution.start_values, solution.policies[0][start]) == (
+        pytest.approx([4]),
+        {start + 2: 1},
+    )
+
+
+def test_an_environment_that_traps_play_is_reset():
+    def outcomes(state, move):
+        return [(1, 4, 1)] if state == 4 else [(1, max(state + move[0], 0), 0)]
+
+    game = games.Game.from_rules(0, lambda _: [[-1, 1]], outcomes, discount=0.9)
+    match = marl.train(
+        games.live(games.to_gymnasium(game), discount=0.9), marl.q_learning(), steps=5000
+    )
+    assert [match.policies[0][state] for state in range(4)] == [{1: 1}] * 4

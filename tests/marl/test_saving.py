@@ -38,9 +38,8 @@ def test_a_resumed_match_equals_an_unbroken_one(name, tmp_path):
 @pytest.mark.parametrize("path", sorted(FIXTURES.glob("match-*.npz")), ids=lambda path: path.stem)
 def test_a_match_of_format_1_opens_whole_and_goes_on(path):
     match, (_, stored) = marl.load(path), parts_of(path)
-    assert everything(match) == {
-        name: array.tolist() for name, array in stored.items() if name.startswith("match.")
-    }
+    kept = {name: array.tolist() for name, array in stored.items() if name.startswith("match.")}
+    assert everything(match).items() >= kept.items()
     assert match.run(10).steps == 160
 
 

@@ -47,7 +47,9 @@ def test_without_exploration_it_is_section_3_1_of_the_paper(game):
         assert costs[best_reply] == pytest.approx(min(costs.values()), abs=1e-9)
         H[s].append(best_reply)
         J[s] = costs[best_reply]
-        assert -agent.values() == pytest.approx([J[state] for state in game.states], abs=1e-9)
+        assert -agent.model.values[1:] == pytest.approx(
+            [J[state] for state in game.states], abs=1e-9
+        )
         s = following
 
 

@@ -199,7 +199,7 @@ def test_a_horizon_is_the_game_with_time_in_its_state(n_players, zero_sum):
 @pytest.mark.parametrize("limit", [{"max_iterations": 1}, {"time_limit": 1e-9}])
 def test_a_limit_raises_with_the_best_result_so_far(n_players, zero_sum, limit):
     game = ragged_game(3, n_players, zero_sum=zero_sum)
-    with pytest.raises(solvers.LimitError, match=next(iter(limit))) as stopped:
+    with pytest.raises(solvers.LimitError, match=r"limit of 1 iterations|time_limit") as stopped:
         solvers.solve(game, **limit)
     best = stopped.value.best
     assert 1e-6 < best.gap < np.inf
@@ -251,3 +251,11 @@ def test_an_mdp_at_the_edge_of_no_discount():
     ].mean(axis=2)
     game = games.mdp(rewards, moves, discount=1 - 1e-9)
     assert solvers.solve(game).values[0] == pytest.approx(best_values(game, [None], 0), rel=1e-4)
+
+
+def test_a_schedule_is_exported_with_all_its_steps(tmp_path):
+    game = games.mdp([[1, 0], [3, 3]], [[[1, 0], [0, 1]], [[0, 1], [0, 1]]], discount=1)
+    (solution := solvers.solve(game, horizon=2)).save(tmp_path / "plan.csv")
+    rows = solution.to_frame().query("state == '0'")[["step", "value", "action"]]
+    assert rows.to_numpy().tolist() == [[0, 3, "1"], [1, 1, "0"]]
+    assert (tmp_path / "plan.csv").read_text().startswith("step,player,")

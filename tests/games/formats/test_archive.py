@@ -67,7 +67,7 @@ def test_damage_is_refused_by_cause(path):
         with pytest.raises(ValueError, match=message):
             games.load(path)
     for changed_facts, changed_arrays, message in [
-        ({"version": 2}, {}, "format version 2.*upgrade"),
+        ({"version": 3}, {}, "format version 3.*upgrade"),
         ({"states": 10**15}, {}, "corrupt.*legal_counts"),
         ({}, {"next_state": arrays["next_state"] + 1}, "a next state is out of range"),
         ({}, {"legal_actions": arrays["legal_actions"][::-1]}, "out of order"),

@@ -7,6 +7,7 @@ import numpy as np
 import openpyxl
 import pandas as pd
 import pytest
+import xlsxwriter
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -371,3 +372,50 @@ def test_a_workbooks_true_numbers_and_merged_cells(tmp_path):
 def test_a_frame_keeps_a_games_labels():
     game = games.windy_gridworld()
     assert games.load(games.to_frame(game)).states == game.states
+
+
+@given(
+    st.sampled_from(["Total", "SUM:", "Summe", "all rows"]), st.integers(2, 6), st.integers(-9, 9)
+)
+def test_a_row_of_totals_is_no_state(load, label, place, total):
+    rows = [*ROWS[:place], [label, "", total, "", total, ""], *ROWS[place:]]
+    with pytest.raises(ValueError, match=f"row {place + 1}: '{label}' looks like a summary"):
+        load(text(rows))
+
+
+def test_a_state_of_that_name_comes_back(tmp_path):
+    game = games.mdp([[1], [2]], [[[0, 1]], [[0, 1]]], discount=0.5, states=["total", "rest"])
+    games.save(game, tmp_path / "game.csv")
+    assert games.load(tmp_path / "game.csv").states == game.states
+
+
+@pytest.mark.parametrize(
+    "name", ["probability", "Prob.", "p", "P(next)", "discount", "intial", "done"]
+)
+def test_a_column_that_would_change_the_game_is_not_ignored(name, load):
+    def with_column(heading):
+        return text([[*ROWS[0], heading], ROWS[1], *([*row, 0.5] for row in ROWS[2:])])
+
+    with pytest.raises(ValueError, match="would be ignored"):
+        load(with_column(name))
+    assert is_the_example(load(with_column(f"note {name}")))
+    assert is_the_example(load(with_column("price")))
+
+
+def test_a_formula_counts_only_with_its_result(tmp_path):
+    path = tmp_path / "game.xlsx"
+
+    def load(*result):
+        with xlsxwriter.Workbook(path) as book:
+            sheet = book.add_worksheet()
+            sheet.write_row(0, 0, ["state", "a_me", "u_me", "to_state", "note"])
+            sheet.write_row(1, 0, ["s", "go"])
+            sheet.write_formula("C2", "=2+3", None, *result)
+            for outside in ("E2", "G1", "G3", "A9"):
+                sheet.write_formula(outside, "=1/0", None, "#DIV/0!")
+            book.add_worksheet().write_formula("A1", "=1+1")
+        return games.load(path, discount=0)
+
+    assert load(5).expected_rewards == 5
+    with pytest.raises(ValueError, match=r"row 2: cell C2 .* never calculated"):
+        load()

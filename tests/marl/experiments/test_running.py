@@ -2,17 +2,23 @@
 
 import functools
 import os
+import runpy
 import shutil
 import signal
 import sqlite3
 import subprocess
 import sys
+from contextlib import closing
 from pathlib import Path
 
+import dask
+import gymnasium
+import joblib
 import networkx as nx
 import numpy as np
 import pandas as pd
 import pytest
+from distributed import Client, LocalCluster
 
 import games
 import marl
@@ -245,3 +251,92 @@ def test_a_folder_of_format_1_opens(tmp_path):
     )
     table = marl.Results.load(tmp_path / "old").cross_table()
     assert table.loc[["kind", "mean"], ["kind", "mean"]].to_numpy().tolist() == [[3, 0], [5, 1]]
+
+
+def test_a_folder_is_read_as_it_is_beside_a_viewer(finished):
+    with closing(sqlite3.connect(finished / "runs.sqlite")) as viewer:
+        viewer.execute("SELECT * FROM rows").fetchone()
+        before = {path: path.stat().st_mtime_ns for path in [finished, *finished.iterdir()]}
+        assert len(marl.Results.load(finished).to_frame()) == 3 * 2 * 2
+        assert before == {path: path.stat().st_mtime_ns for path in [finished, *finished.iterdir()]}
+
+
+CODE = """
+import dataclasses
+LIMIT = 3
+@dataclasses.dataclass
+class Agent:
+    rate: float = 0.5
+    def act(self, state: int):
+        return min(state + 1, LIMIT)
+pair = lambda seat: Agent(), lambda seat: 7
+entrant = pair[0]
+"""
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "is_same"),
+    [
+        ("import", "# a comment\n\nimport", True),
+        ("state + 1", "(state\n + 1)", True),
+        ("seat: 7", "seat: 8", True),
+        ("state + 1", "state - 1", False),
+        ("LIMIT = 3", "LIMIT = 4", False),
+        ("0.5", "0.6", False),
+        ("Agent()", "Agent(1)", False),
+    ],
+)
+def test_code_is_told_apart_by_what_it_says(old, new, is_same, tmp_path):
+    found = []
+    for number, code in enumerate([CODE, CODE.replace(old, new)]):
+        (tmp_path / f"{number}.py").write_text(code)
+        found.append(describe(runpy.run_path(tmp_path / f"{number}.py")["entrant"]))
+    assert (found[0] == found[1]) == is_same
+
+
+def test_a_description_is_the_same_in_every_python(tmp_path):
+    """This one was made by Python 3.14. It is not a right answer, but 3.15 has to agree with it."""
+    (tmp_path / "script.py").write_text(CODE)
+    assert describe(runpy.run_path(tmp_path / "script.py")["entrant"]) == "<lambda> #6e1d485084cb"
+
+
+class Bonus(gymnasium.RewardWrapper):
+    def __init__(self, env, late):
+        super().__init__(env)
+        self.late = late
+
+    def reward(self, reward):
+        return reward
+
+
+def test_environments_are_told_apart_by_any_argument_but_not_by_their_past():
+    def lake(late=0, scale=1, limit=900, **options):
+        env = gymnasium.make("FrozenLake-v1", max_episode_steps=limit, **options)
+        env = gymnasium.wrappers.TransformReward(Bonus(env, late), lambda reward: scale * reward)
+        return games.live(env, discount=0.9)
+
+    used = lake()
+    marl.train(used, marl.random_play(), steps=20)
+    others = [lake(late=1), lake(scale=2), lake(limit=901), lake(is_slippery=False)]
+    assert describe(used) == describe(lake())
+    assert len(set(map(describe, [used, *others]))) == 5
+
+
+def test_a_cluster_of_one_thread_does_the_work_and_outlives_a_deadly_run():
+    client = os.getpid()
+
+    def elsewhere(seat):
+        assert os.getpid() != client
+        raise ValueError("it ran on the cluster")
+
+    entrants = {"deadly": lambda seat: os._exit(1), "elsewhere": elsewhere}
+    with (
+        dask.config.set({"distributed.scheduler.allowed-failures": 0}),
+        LocalCluster(
+            n_workers=1, threads_per_worker=1, host="127.0.0.1", dashboard_address=None
+        ) as cluster,
+        Client(cluster),
+        joblib.parallel_config("dask"),
+        pytest.raises(ValueError, match=r"(?s)deadly .* its process died.*it ran on the cluster"),
+    ):
+        marl.tournament(games.chicken(), entrants, steps=1, seeds=1, protocol="alone")

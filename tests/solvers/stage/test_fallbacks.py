@@ -2,23 +2,18 @@
 
 import numpy as np
 import pytest
-from numba.core.caching import NullCache
 
 import solvers
-from solvers.compilation import kernel
-from solvers.stage import correlation, lemke_howson, simplex
+from solvers.stage import correlation, lemke_howson, simplex, windows
 from solvers.stage.incentives import Incentives
-from solvers.stage.pivoting import POLYTOPE, workspace
+from solvers.stage.objectives import WELFARE
 from solvers.stage.support import remember_support, solve_on_support
 from tests.solvers.stage.families import FAMILIES, is_equilibrium
 
 
-def without_floats(monkeypatch, module, name, attempts):
-    """The kernel compiled afresh, with no floating-point attempts."""
-    monkeypatch.setattr(module, attempts, 0)
-    function = kernel(getattr(module, name))
-    function._cache = NullCache()
-    return function
+@pytest.fixture
+def without_floats(monkeypatch):
+    monkeypatch.setattr(windows, "windows", lambda *_: ())
 
 
 def hard_games():
@@ -26,26 +21,19 @@ def hard_games():
     return [family(rng, (2, 4, 5)) for family in FAMILIES.values() for _ in range(8)]
 
 
-def test_minimax_in_fractions_from_compiled_code(monkeypatch):
-    solve = without_floats(monkeypatch, simplex, "minimax_in_place", "FLOAT_ATTEMPTS")
-    x, y = np.empty(4), np.empty(5)
+def test_minimax_in_decimals(without_floats, monkeypatch):
     for A, _ in hard_games():
-        solve(A, workspace(4, 5), x, y)
+        simplex.refine_minimax(A, x := np.zeros(4), y := np.zeros(5))
         assert is_equilibrium(A, -A, (x, y))
 
-    monkeypatch.setattr(simplex, "exact_pivot_limit", lambda _: 1)
-    with pytest.raises(solvers.SolverError, match="no certified minimax"):
-        solve(np.eye(4, 5) + np.eye(4, 5, 1), workspace(4, 5), x, y)
+    monkeypatch.setattr(simplex, "precise_pivot_limit", lambda _: 1)
+    with pytest.raises(solvers.SolverError, match="no certified equilibrium"):
+        simplex.refine_minimax(np.eye(4, 5) + np.eye(4, 5, 1), np.zeros(4), np.zeros(5))
 
 
-def test_lemke_howson_in_fractions_from_compiled_code(monkeypatch):
-    solve = without_floats(monkeypatch, lemke_howson, "_search", "FLOAT_ROUNDS")
-    x, y, room = np.empty(4), np.empty(5), workspace(4, 5)
-    first, second = room.tableau(0, 4, 5, POLYTOPE), room.tableau(1, 5, 4, POLYTOPE)
+def test_lemke_howson_in_decimals(without_floats):
     for number, (A, B) in enumerate(hard_games()):
-        for tableau, payoffs in ((first, A), (second, B.T)):
-            tableau.payoffs[:] = (payoffs - payoffs.min()) / (np.ptp(payoffs) or 1)
-        solve(first, second, number % 9, x, y)
+        lemke_howson._refine_nash(A, B.T, number % 9, x := np.zeros(4), y := np.zeros(5))
         assert is_equilibrium(A, B, (x, y))
 
 
@@ -56,7 +44,7 @@ def test_a_remembered_support_is_used_only_where_it_is_right(family):
     for A, other in zip(*(FAMILIES[family](rng, (150, 3, 4)) for _ in range(2))):
         remember_support(A, *solvers.minimax(A).strategies, support)
         A[rng.integers(3), rng.integers(4)] = other[0, 0]
-        value = solve_on_support(A, support, x)
+        value = solve_on_support(A, support, 0.0, x)
         if not np.isnan(value):
             used += 1
             solution = solvers.minimax(A)
@@ -65,11 +53,8 @@ def test_a_remembered_support_is_used_only_where_it_is_right(family):
     assert used > 0
 
 
-def test_a_correlated_program_in_fractions():
-    """Chicken: no pure equilibrium is the best, and the known optimum is 5.25 each."""
-    payoffs = np.array([[6, 2, 7, 0], [6, 7, 2, 0]]) / 7
-    game, aims = Incentives(payoffs, np.array([2, 2]), False), payoffs.mean(axis=0)[None]
-    tableau, point = correlation._program(game, aims, workspace(8, 5)), np.empty(5)
-    simplex.run_simplex(tableau, 0, exactly=True)
-    tableau.read_point(False, point)
-    assert point == pytest.approx([0.5, 0.25, 0.25, 0, 0.75])
+def test_a_correlated_program_in_decimals():
+    """In chicken no pure equilibrium is the best, and the optimum is known."""
+    game = Incentives(np.array([[6.0, 2, 7, 0], [6, 7, 2, 0]]), np.array([2, 2]), False)
+    found = correlation.best_correlated(game, WELFARE, solve=lambda _: np.eye(4)[0])
+    assert found == pytest.approx([0.5, 0.25, 0.25, 0])

@@ -10,6 +10,7 @@ import solvers
 from tests.oracles import game_value
 from tests.solvers.stage.families import FAMILIES, is_equilibrium, wrong_answers
 
+SLOW = "young Q table"  # its payoffs span 300 digits, so many games take long decimals
 shapes = st.tuples(st.integers(1, 6), st.integers(1, 6))
 tied = st.integers(-2, 2).map(float)
 any_float = st.floats(allow_nan=False, allow_infinity=False)
@@ -34,10 +35,11 @@ def test_the_judge_tells_right_from_slightly_wrong():
 
 
 @pytest.mark.parametrize("family", FAMILIES)
-def test_ten_thousand_games_of_each_hard_family(family):
+def test_thousands_of_games_of_each_hard_family(family):
     rng = np.random.default_rng(0)
+    count = 8 if family == SLOW else 278
     for rows, columns in np.ndindex(6, 6):
-        A, B = (FAMILIES[family](rng, (278, 3 + rows, 3 + columns)) for _ in "AB")
+        A, B = (FAMILIES[family](rng, (count, 3 + rows, 3 + columns)) for _ in "AB")
         assert not wrong_answers(A, -A, *solvers.minimax(A).strategies).any()
         for label in (None, rows + columns):
             assert not wrong_answers(A, B, *solvers.nash(A, B, label=label).strategies).any()
@@ -46,7 +48,7 @@ def test_ten_thousand_games_of_each_hard_family(family):
 @pytest.mark.parametrize("family", FAMILIES)
 def test_larger_games(family):
     rng = np.random.default_rng(1)
-    A, B = (FAMILIES[family](rng, (10, 45, 30)) for _ in "AB")
+    A, B = (FAMILIES[family](rng, (2, 20, 15) if family == SLOW else (10, 45, 30)) for _ in "AB")
     assert not wrong_answers(A, -A, *solvers.minimax(A).strategies).any()
     assert not wrong_answers(A, B, *solvers.nash(A, B).strategies).any()
     assert not wrong_answers(A, -A, *solvers.nash(A, -A, label=3).strategies).any()

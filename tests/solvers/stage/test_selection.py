@@ -1,4 +1,6 @@
 import itertools
+import signal
+import threading
 
 import nashpy
 import numpy as np
@@ -136,3 +138,51 @@ def test_a_commitment_is_as_good_as_any_on_a_fine_grid(seed):
 def test_bad_input_is_named(call, message):
     with pytest.raises(ValueError, match=message):
         call()
+
+
+def test_a_game_of_one_state_is_accepted_and_so_is_the_answer():
+    chicken = games.chicken()
+    assert solvers.minimax(games.matrix_game([[3, -1], [-2, 1]])).value == pytest.approx(1 / 7)
+    assert solvers.nash(games.prisoners_dilemma()).values == (1, 1)
+    assert (
+        solvers.best_nash(chicken, objective=1).values
+        == solvers.stackelberg(chicken, leader=1).values
+        == (2, 7)
+    )
+    for answer in (found := solvers.correlated(chicken), found.distribution):
+        joint = games.JointPolicy(chicken.space, answer)
+        assert solvers.evaluate(chicken, joint).start_values == pytest.approx([5.25, 5.25])
+    for game, message in [
+        (games.couch(), "one state"),
+        (games.random_game(1, (2, 2, 2)), "two players"),
+    ]:
+        with pytest.raises(ValueError, match=message):
+            solvers.nash(game)
+
+
+def test_a_time_limit_is_reported_as_one_and_other_statuses_by_name():
+    A, B = np.random.default_rng(0).random((2, 40, 40))
+    with pytest.raises(solvers.LimitError, match=r"time_limit=0\.05 seconds"):
+        solvers.best_nash(A, B, time_limit=0.05)
+    with pytest.raises(solvers.LimitError, match="HiGHS reached its time limit"):
+        solvers.best_nash(A, B, solver=pulp.HiGHS(msg=False, timeLimit=0.05))
+    with pytest.raises(solvers.SolverError, match="status IterationLimit"):
+        solvers.minimax(A, solver=pulp.HiGHS(msg=False, simplex_iteration_limit=1))
+
+
+@pytest.mark.parametrize(
+    ("solve", "size"),
+    [
+        (solvers.best_nash, 70),
+        (lambda A, _: solvers.minimax(A), 2500),
+        (lambda A, B: solvers.nash(A, B - 3 * A, label=0), 2000),
+    ],
+    ids=["best_nash", "minimax", "nash"],
+)
+def test_ctrl_c_stops_a_game_that_would_take_minutes(solve, size):
+    A, B = np.random.default_rng(0).random((2, size, size))
+    solve(A[:3, :3], B[:3, :3])
+    (timer := threading.Timer(0.3, signal.raise_signal, [signal.SIGINT])).start()
+    with pytest.raises(KeyboardInterrupt):
+        solve(A, B)
+    timer.join()
