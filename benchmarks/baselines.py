@@ -9,7 +9,7 @@ from numba import njit
 from quantecon.game_theory.lemke_howson import _get_mixed_actions, _lemke_howson_capping
 from quantecon.optimize import minmax
 
-from marl.streams import spawn_streams
+from games.play.streams import spawn_streams
 
 
 def tables(game, player=0):

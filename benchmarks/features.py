@@ -12,7 +12,7 @@ from scipy.sparse.linalg import spsolve
 import games
 import marl
 import solvers
-from games.backward import transition_matrix
+from games.storage.transitions import transition_matrix
 
 from timing import best_seconds, duration, print_header, print_row
 

@@ -8,7 +8,7 @@ import numpy as np
 import games
 import marl
 import solvers
-from marl.experiments.plots import COLOURS, MARKERS, new_figure, save_figure
+from marl.reporting.curves import COLOURS, MARKERS, new_figure, save_figure
 
 from timing import print_header, print_row
 

@@ -21,13 +21,13 @@ from games.catalog.random import random_game
 from games.catalog.repeated import repeated_game
 from games.catalog.soccer import soccer
 from games.catalog.windy_gridworld import windy_gridworld
-from games.dynamics import Dynamics
 from games.formats.loading import load, save, to_frame
-from games.game import Game, mdp
-from games.joint_policy import JointPolicy
-from games.outline import Outline
-from games.policy import Policy
-from games.structure import (
+from games.model.dynamics import Dynamics
+from games.model.game import Game, mdp
+from games.model.joint_policy import JointPolicy
+from games.model.outline import Outline
+from games.model.policy import Policy
+from games.play.structure import (
     Coverage,
     coverage,
     reachable_states,

@@ -15,20 +15,20 @@ from .algorithms import (
     watkins_q,
     wolf_phc,
 )
-from .experiments.pictures import plot_grid, plot_pitch
 from .experiments.results import Results
 from .experiments.sweeps import sweep
 from .experiments.tournament import tournament
-from .exploration import boltzmann
-from .learner import Learner
+from .learners.exploration import boltzmann
 from .learners.fixed import fixed, random_play, scripted, tit_for_tat
 from .learners.optimistic import optimistic_vi
+from .learners.recipes import Algorithm
+from .learners.rules.stage import Stage, StageRule
+from .learners.schedules import Schedule, exponential_decay, linear_decay, visit_decay
 from .learners.sfpl import sfpl
-from .match import Match, train
-from .recipes import Algorithm
-from .rules.stage import Stage, StageRule
+from .online.by_hand import Learner
+from .reporting.boards import plot_grid, plot_pitch
 from .saving import load, save
-from .schedules import Schedule, exponential_decay, linear_decay, visit_decay
+from .training.match import Match, train
 
 __all__ = [
     "Agent",

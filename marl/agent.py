@@ -5,16 +5,16 @@ from copy import deepcopy
 from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 
-from games import validation
 from games.adapters.live import LiveGame
-from games.dynamics import Dynamics
-from games.game import Game
-from games.outline import Outline
-from games.space import Space
-from games.storage import Layout
-from marl.streams import Stream, spawn_streams
-from solvers.compilation import compiled as compiled  # for users' own agents
-from solvers.stage.certificate import smallest_size
+from games.compilation import compiled as compiled  # for users' own agents
+from games.model.dynamics import Dynamics
+from games.model.game import Game
+from games.model.outline import Outline
+from games.play.streams import Stream, spawn_streams
+from games.storage import validation
+from games.storage.flat import Layout
+from games.storage.space import Space
+from solvers.stage.kernels.certificate import smallest_size
 
 
 class Step(NamedTuple):

@@ -3,26 +3,26 @@
 from collections.abc import Callable
 from typing import Any, TypedDict, Unpack, get_args
 
-from games import validation
+from games.compilation import is_ours
+from games.storage import validation
 from marl.agent import Seat
-from marl.exploration import Boltzmann, as_explorer
+from marl.learners.exploration import Boltzmann, as_explorer
+from marl.learners.recipes import Builder, algorithm
+from marl.learners.rules.checked import Checked
+from marl.learners.rules.correlated import Correlated
+from marl.learners.rules.friend import Friend
+from marl.learners.rules.greedy import Greedy
+from marl.learners.rules.minimax import Minimax
+from marl.learners.rules.nash import Nash, PreferredNash
+from marl.learners.rules.opponent_model import OpponentModel
+from marl.learners.rules.stage import StageRule
+from marl.learners.rules.wolf import Wolf
+from marl.learners.schedules import Schedule, as_schedule, visit_decay
 from marl.learners.signalled import Signalled
 from marl.learners.step_sizes import default_step_size, new_levels
 from marl.learners.table import TableKind, new_table
 from marl.learners.temporal_difference import Continuation, TemporalDifference, new_learner
-from marl.recipes import Builder, algorithm
-from marl.rules.checked import Checked
-from marl.rules.correlated import Correlated
-from marl.rules.friend import Friend
-from marl.rules.greedy import Greedy
-from marl.rules.minimax import Minimax
-from marl.rules.nash import Nash, PreferredNash
-from marl.rules.opponent_model import OpponentModel
-from marl.rules.stage import StageRule
-from marl.rules.wolf import Wolf
-from marl.schedules import Schedule, as_schedule, visit_decay
-from solvers.compilation import is_ours
-from solvers.stage.objectives import OBJECTIVES, objective_number
+from solvers.stage.kernels.objectives import OBJECTIVES, objective_number
 
 type Rule = StageRule | Callable[[Seat], StageRule]
 

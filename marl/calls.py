@@ -5,14 +5,14 @@ import difflib
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
-from games import validation
 from games.catalog import CATALOG
-from games.game import Game
+from games.model.game import Game
+from games.storage import validation
 from marl import algorithms  # noqa: F401 (these modules register their algorithms)
-from marl.exploration import boltzmann
 from marl.learners import fixed, optimistic, sfpl  # noqa: F401
-from marl.recipes import ALGORITHMS, NEED_PYTHON, Algorithm
-from marl.schedules import exponential_decay, linear_decay, visit_decay
+from marl.learners.exploration import boltzmann
+from marl.learners.recipes import ALGORITHMS, NEED_PYTHON, Algorithm
+from marl.learners.schedules import exponential_decay, linear_decay, visit_decay
 
 type Makers = Mapping[str, Callable[..., Any]]
 

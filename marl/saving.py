@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 
-from games.formats import archive, stored
+from games.formats.archive import container, contents
 from games.formats.files import PathLike, naming
-from games.game import Game
+from games.model.game import Game
 from marl.calls import parse_algorithm
-from marl.entrants import Entrant
-from marl.learned import learned_arrays, restore
-from marl.match import Match
+from marl.learners.memory import learned_arrays, restore
+from marl.training.entrants import Entrant
+from marl.training.match import Match
 
 
 def save(match: Match, path: PathLike) -> None:
@@ -17,33 +17,33 @@ def save(match: Match, path: PathLike) -> None:
         raise ValueError(
             f"only a match on a Game can be saved, not {match!r}; games.save writes games and policies"
         )
-    facts, arrays = stored.game_contents(match.game)
+    facts, arrays = contents.game_contents(match.game)
     facts |= {
         "algorithms": match.recipes,
         "episode_length": match.episode_length,
         "watch": match.watch and (match.watch.length, match.watch.tolerance),
     }
     arrays |= {name: found.array for name, found in learned_arrays(match, "match")}
-    archive.write_archive(path, "match", facts, arrays)
+    container.write_archive(path, "match", facts, arrays)
 
 
 def load(
     path: PathLike,
     players: Entrant | Sequence[Entrant] | None = None,
     *,
-    max_bytes: int = archive.MAX_BYTES,
+    max_bytes: int = container.MAX_BYTES,
 ) -> Match:
     """The match that `save` wrote, which goes on exactly as if it had never stopped.
 
     An archive holds no code. If an agent or a rule is your own, pass `players` as you did to `train`.
     """
-    with naming(path), archive.read_archive(path, max_bytes) as opened:
+    with naming(path), container.read_archive(path, max_bytes) as opened:
         facts = opened.facts
         if facts["kind"] != "match":
             raise ValueError(
-                f"it holds a {facts['kind']}, not a match; {archive.opener_of(facts['kind'])}"
+                f"it holds a {facts['kind']}, not a match; {container.opener_of(facts['kind'])}"
             )
-        game, recipes = stored.read_game(opened), facts["algorithms"]
+        game, recipes = contents.read_game(opened), facts["algorithms"]
         if players is None and None in recipes:
             raise ValueError(
                 f"player {recipes.index(None)}'s agent is not built in; pass players again"

@@ -1,7 +1,7 @@
 """What is optimal: matrix game solvers, planners, and exact measures of policies."""
 
 from solvers.errors import LimitError, SolverError, UnboundedError
-from solvers.evaluation import (
+from solvers.measures.evaluation import (
     BestResponse,
     Evaluation,
     best_response,
@@ -9,14 +9,14 @@ from solvers.evaluation import (
     exploitability,
     nash_conv,
 )
-from solvers.fictitious_play import (
+from solvers.measures.security import Security, security
+from solvers.planners.fictitious_play import (
     FictitiousPlay,
     IdenticalInterestGame,
     sampled_fictitious_play,
     states_as_players,
 )
-from solvers.planning import Solution, solve
-from solvers.security import Security, security
+from solvers.solving import Solution, solve
 from solvers.stage.correlated import CorrelatedSolution, correlated
 from solvers.stage.enumeration import all_nash
 from solvers.stage.matrix_games import MinimaxSolution, NashSolution, minimax, nash

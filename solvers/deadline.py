@@ -2,8 +2,8 @@
 
 import math
 
-from games import validation
-from solvers.compilation import working_seconds
+from games.compilation import working_seconds
+from games.storage import validation
 from solvers.errors import LimitError
 
 

@@ -4,12 +4,12 @@ from typing import Any
 
 import numpy as np
 
-from games import validation
 from games.adapters import spaces
-from games.extras import imported
-from games.game import Game, require_game
-from games.space import Space
-from games.storage import END, Outcomes, full_layout, offsets
+from games.adapters.extras import imported
+from games.model.game import Game, require_game
+from games.storage import validation
+from games.storage.flat import END, Outcomes, full_layout, offsets
+from games.storage.space import Space
 
 
 def from_gymnasium(env: Any, *, discount: float) -> Game:

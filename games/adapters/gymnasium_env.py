@@ -5,9 +5,9 @@ from typing import Any
 
 import gymnasium
 
-from games.adapters.episode import Episode, draw
-from games.game import Game
-from games.policy import Policy, strategies_of
+from games.model.game import Game
+from games.model.policy import Policy, strategies_of
+from games.play.episode import Episode, draw
 
 
 class GameEnv(gymnasium.Env):

@@ -5,11 +5,12 @@ from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass
 from typing import Any
 
-from games import rules, validation
 from games.adapters import spaces
 from games.adapters.environments import Environment, environment_of
-from games.space import Space
-from games.storage import full_layout
+from games.building import from_rules
+from games.storage import validation
+from games.storage.flat import full_layout
+from games.storage.space import Space
 
 MAX_STATES = 100_000
 
@@ -59,10 +60,10 @@ def live(
 
     actions = environment.actions
     labels: Any = range(max_states) if states is None else states
-    if not 0 < len(labels) * math.prod(map(len, actions)) <= rules.MAX_OUTCOMES:
+    if not 0 < len(labels) * math.prod(map(len, actions)) <= from_rules.MAX_OUTCOMES:
         raise ValueError(
             f"{len(labels):,} states of {math.prod(map(len, actions)):,} joint actions must make 1 to "
-            f"{rules.MAX_OUTCOMES:,} table entries; change max_states or states"
+            f"{from_rules.MAX_OUTCOMES:,} table entries; change max_states or states"
         )
     layout = full_layout(len(labels), list(map(len, actions)))
     name = getattr(getattr(env, "spec", None), "id", type(getattr(env, "unwrapped", env)).__name__)

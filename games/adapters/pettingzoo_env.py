@@ -7,8 +7,8 @@ import numpy as np
 from gymnasium.spaces import Discrete
 from pettingzoo import ParallelEnv
 
-from games.adapters.episode import Episode
-from games.game import Game
+from games.model.game import Game
+from games.play.episode import Episode
 
 
 class ParallelGameEnv(ParallelEnv):

@@ -13,7 +13,7 @@ from games.catalog.random import random_game
 from games.catalog.repeated import repeated_game
 from games.catalog.soccer import soccer
 from games.catalog.windy_gridworld import windy_gridworld
-from games.game import Game
+from games.model.game import Game
 
 _BUILDERS: list[Callable[..., Game]] = [
     soccer,

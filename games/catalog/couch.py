@@ -5,10 +5,10 @@ from typing import Any
 
 from numpy.typing import ArrayLike
 
-from games import validation
-from games.board import COMPASS, Board, Cell
-from games.game import Game
-from games.rules import UNLIMITED
+from games.building.from_rules import UNLIMITED
+from games.model.board import COMPASS, Board, Cell
+from games.model.game import Game
+from games.storage import validation
 
 # A reconstruction. Each player's own route is worth the detour, and the goal beats shuttling.
 _LOWER_ROUTE = ((0.5, 0.5, 0.5, 0.5), (0.25, 0.25, 0.25, 20), (1.5, 1.5, 1.5, 1.5))

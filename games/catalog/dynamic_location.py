@@ -2,8 +2,8 @@
 
 import itertools
 
-from games.dynamics import Dynamics
-from games.game import Game
+from games.model.dynamics import Dynamics
+from games.model.game import Game
 
 SITES = (1, 2, 3, 4)
 MOVING_COST = ((0, 100, 200, 300), (100, 0, 100, 200), (200, 100, 0, 100), (300, 200, 100, 0))

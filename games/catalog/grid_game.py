@@ -4,9 +4,9 @@ import itertools
 from dataclasses import replace
 from typing import Any
 
-from games import validation
-from games.board import COMPASS, Board, Cell
-from games.game import Game
+from games.model.board import COMPASS, Board, Cell
+from games.model.game import Game
+from games.storage import validation
 
 STARTS = ((2, 0), (2, 2))
 GOALS = {1: ((0, 2), (0, 0)), 2: ((0, 1), (0, 1))}

@@ -3,11 +3,11 @@
 import math
 from collections.abc import Mapping, Sequence
 
-from games import validation
-from games.dynamics import Dynamics
-from games.game import Game
-from games.rules import UNLIMITED
-from games.storage import offsets
+from games.building.from_rules import UNLIMITED
+from games.model.dynamics import Dynamics
+from games.model.game import Game
+from games.storage import validation
+from games.storage.flat import offsets
 
 # Binomial, with a mean of 3.
 DEMAND = tuple(math.comb(6, units) / 64 for units in range(7))

@@ -8,9 +8,9 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import ArrayLike
 
-from games import validation
-from games.arrays import Labels
-from games.game import Game
+from games.building.from_arrays import Labels
+from games.model.game import Game
+from games.storage import validation
 
 
 def matrix_game(

@@ -3,9 +3,9 @@
 from collections.abc import Hashable
 from typing import Any
 
-from games import validation
-from games.game import Game
-from games.rules import UNLIMITED
+from games.building.from_rules import UNLIMITED
+from games.model.game import Game
+from games.storage import validation
 
 
 def patrol(

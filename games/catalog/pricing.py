@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from games import validation
-from games.game import Game
-from games.space import Space
-from games.storage import Floats, Outcomes, full_layout
+from games.model.game import Game
+from games.storage import validation
+from games.storage.flat import Floats, Outcomes, full_layout
+from games.storage.space import Space
 
 
 @dataclass(frozen=True)

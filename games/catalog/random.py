@@ -5,10 +5,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from games import validation
-from games.game import Game
-from games.space import Space
-from games.storage import Integers, Outcomes, full_layout
+from games.model.game import Game
+from games.storage import validation
+from games.storage.flat import Integers, Outcomes, full_layout
+from games.storage.space import Space
 
 
 def random_game(

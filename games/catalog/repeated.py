@@ -2,10 +2,10 @@
 
 from typing import Any
 
-from games import validation
+from games.building.from_rules import UNLIMITED
 from games.catalog.matrix import prisoners_dilemma
-from games.game import Game
-from games.rules import UNLIMITED
+from games.model.game import Game
+from games.storage import validation
 
 
 def repeated_game(stage: Game | None = None, *, memory: int = 1, discount: float = 0.9) -> Game:

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from games import validation
-from games.board import COMPASS, Board
-from games.game import Game
-from games.space import Space
-from games.storage import END, Booleans, Integers, Outcomes, full_layout, offsets
+from games.model.board import COMPASS, Board
+from games.model.game import Game
+from games.storage import validation
+from games.storage.flat import END, Booleans, Integers, Outcomes, full_layout, offsets
+from games.storage.space import Space
 
 MOVES = {name: COMPASS[name] for name in ("N", "S", "E", "W", "stand")}
 

@@ -3,9 +3,9 @@
 from dataclasses import replace
 from typing import Literal, get_args
 
-from games.board import COMPASS, Board, Cell
-from games.dynamics import Dynamics
-from games.game import Game
+from games.model.board import COMPASS, Board, Cell
+from games.model.dynamics import Dynamics
+from games.model.game import Game
 
 type Gusts = Literal["everywhere", "windy", "nowhere"]
 

@@ -5,15 +5,17 @@ from os import PathLike as AnyPath
 from pathlib import Path
 from typing import Any
 
-from games import validation
-from games.formats import archive, nfg, sheets, stored
+from games.formats import nfg
+from games.formats.archive import container, contents
 from games.formats.files import PathLike, naming, read_text, replacing
-from games.formats.table_reader import read_table
-from games.formats.table_writer import game_columns, policy_columns
-from games.game import Game, require_game
-from games.policy import Policy
+from games.formats.tables import sheets
+from games.formats.tables.reader import read_table
+from games.formats.tables.writer import game_columns, policy_columns
+from games.model.game import Game, require_game
+from games.model.policy import Policy
+from games.storage import validation
 
-EXTENSIONS = (*sheets.EXTENSIONS, ".nfg", archive.EXTENSION)
+EXTENSIONS = (*sheets.EXTENSIONS, ".nfg", container.EXTENSION)
 
 
 def load(
@@ -39,14 +41,14 @@ def load(
     is_frame = hasattr(source, "columns")
     suffix, name = ("", "table") if is_frame else (_suffix(source), Path(source).stem)
     if max_bytes is None:
-        max_bytes = archive.MAX_BYTES if suffix == archive.EXTENSION else sheets.MAX_BYTES
+        max_bytes = container.MAX_BYTES if suffix == container.EXTENSION else sheets.MAX_BYTES
     max_bytes = validation.whole_number("max_bytes", max_bytes)
     with naming("the DataFrame" if is_frame else source):
         if suffix == ".nfg":
             return nfg.read_nfg(
                 read_text(Path(source), encoding, max_bytes), name, discount, max_bytes
             )
-        if suffix == archive.EXTENSION:
+        if suffix == container.EXTENSION:
             found = _from_archive(source, max_bytes)
             return (
                 found
@@ -65,12 +67,12 @@ def save(item: Game | Policy, path: PathLike, *, form: str = "payoff") -> None:
     suffix = _suffix(path)
     if not isinstance(item, Policy):
         require_game(item)
-    if suffix == archive.EXTENSION and isinstance(item, Policy):
-        archive.write_archive(path, "policy", *stored.policy_contents(item))
+    if suffix == container.EXTENSION and isinstance(item, Policy):
+        container.write_archive(path, "policy", *contents.policy_contents(item))
     elif isinstance(item, Policy):
         sheets.write_sheet(path, policy_columns(item))
-    elif suffix == archive.EXTENSION:
-        archive.write_archive(path, "game", *stored.game_contents(item))
+    elif suffix == container.EXTENSION:
+        container.write_archive(path, "game", *contents.game_contents(item))
     elif suffix == ".nfg":
         with replacing(path) as draft:
             draft.write_bytes(nfg.nfg_text(item, form).encode())
@@ -98,13 +100,13 @@ def to_frame(item: Game | Policy) -> Any:
 
 
 def _from_archive(path: PathLike, max_bytes: int) -> Game | Policy:
-    with archive.read_archive(path, max_bytes) as opened:
+    with container.read_archive(path, max_bytes) as opened:
         kind = opened.facts["kind"]
         if kind not in ("game", "policy"):
             raise ValueError(
-                f"it holds a {kind}, not a game or a policy; {archive.opener_of(kind)}"
+                f"it holds a {kind}, not a game or a policy; {container.opener_of(kind)}"
             )
-        return stored.read_game(opened) if kind == "game" else stored.read_policy(opened)
+        return contents.read_game(opened) if kind == "game" else contents.read_policy(opened)
 
 
 def _suffix(path: Any) -> str:

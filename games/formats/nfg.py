@@ -8,12 +8,12 @@ from typing import Any
 
 import numpy as np
 
-from games import validation
 from games.catalog.matrix import matrix_game
-from games.formats.numbers import NumberReader
-from games.formats.table_writer import label_texts
-from games.game import Game
-from games.storage import END, Floats
+from games.formats.tables.numbers import NumberReader
+from games.formats.tables.writer import label_texts
+from games.model.game import Game
+from games.storage import validation
+from games.storage.flat import END, Floats
 
 MAX_PLAYERS = 30
 _TOKEN = re.compile(r'"(?:[^"\\]|\\.)*+"|[{}"]|[^\s,{}"]+', re.DOTALL)

@@ -30,7 +30,7 @@ def reproduce(
     """Run a published experiment again, and weigh the claims made of it."""
     import pandas as pd
 
-    from marl.experiments.output import claim_folder, write_csv
+    from marl.experiments.folders import claim_folder, write_csv
     from marl.experiments.statistics import with_margin
     from marl.reproductions import REPRODUCTIONS, SEEDS
 

@@ -32,7 +32,7 @@ def solve(
 ) -> None:
     """Solve a game exactly, and show its values and policies."""
     import solvers
-    from games.formats.sheets import require_table_name
+    from games.formats.tables.sheets import require_table_name
 
     if out is not None:
         require_table_name(out)

@@ -35,7 +35,7 @@ MaxBytes = Annotated[int | None, typer.Option(help="Raises the limit on a file's
 def open_game(source: str, discount: float | None, options: Any = None, **reading: Any) -> Any:
     """`options` replace those of a call."""
     import games
-    from games.game import require_game
+    from games.model.game import require_game
     from marl.calls import parse_game
 
     options = dict(options or {})
@@ -70,8 +70,8 @@ def open_games(
 def entrants(game: Any, calls: list[str], sweeps: list[str]) -> dict[str, Any]:
     """Each sweep applies to all the algorithms that have its option."""
     from marl.calls import parse_algorithm, parse_sweeps
-    from marl.experiments.fields import default_entrants
-    from marl.recipes import ALGORITHMS
+    from marl.experiments.default_entrants import default_entrants
+    from marl.learners.recipes import ALGORITHMS
 
     named = {
         repr(one).removesuffix("()"): one for one in map(parse_algorithm, calls)

@@ -71,7 +71,7 @@ def tournament(
     max_bytes: sources.MaxBytes = None,
 ) -> None:
     """Train learners over seeds, let them meet, and rank them."""
-    from marl.experiments.descriptions import digest
+    from marl.experiments.fingerprints import digest
     from marl.experiments.results import describe_failures
     from marl.experiments.tournament import tournament
 
@@ -128,7 +128,7 @@ def _on_cluster(address: str | None) -> Iterator[None]:
         return
     import joblib
 
-    from games.extras import imported
+    from games.adapters.extras import imported
 
     with imported("distributed", "dask").Client(address), joblib.parallel_config("dask"):
         yield

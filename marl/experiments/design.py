@@ -8,11 +8,11 @@ from typing import Any, Literal, NamedTuple, get_args
 
 import numpy as np
 
-from games import validation
 from games.adapters.live import LiveGame
-from games.game import Game, require_game
-from marl.entrants import Entrant, require_entrant
-from marl.experiments.descriptions import describe
+from games.model.game import Game, require_game
+from games.storage import validation
+from marl.experiments.fingerprints import describe
+from marl.training.entrants import Entrant, require_entrant
 
 type Protocol = Literal["apart", "together", "alone"]
 

@@ -9,18 +9,19 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from games import validation
-from games.display import html_table
 from games.formats.files import PathLike
-from games.policy import Policy
-from games.storage import Floats
-from marl.experiments import plots, statistics
-from marl.experiments.output import claim_folder, read_settings, write_csv
-from marl.experiments.report import write_report
+from games.model.display import html_table
+from games.model.policy import Policy
+from games.storage import validation
+from games.storage.flat import Floats
+from marl.experiments import statistics
+from marl.experiments.folders import claim_folder, read_settings, write_csv
 from marl.experiments.runs import COLUMNS
 from marl.experiments.statistics import LOWER_IS_BETTER, mean_and_margin, with_margin
 from marl.experiments.store import read_store
 from marl.experiments.sweeps import without_option
+from marl.reporting import curves
+from marl.reporting.report import write_report
 
 _RUN = ["entrant", "seed", "steps"]
 
@@ -179,14 +180,14 @@ class Results:
     def plot(self, measure: str | None = None, *, ax: Any = None) -> Any:
         """Draw the learning curves of one of `measures`, by default the first; return the axes."""
         measure = self._measure(measure)
-        ax = plots.plot_curves(self.scores, measure, ax=ax)
+        ax = curves.plot_curves(self.scores, measure, ax=ax)
         sizes = self.scores[measure].abs().replace(math.inf, None).dropna()
         if sizes.max() > 30 * sizes.median() > 1e-6 * sizes.max():  # or outliers flatten the rest
             ax.set_yscale("symlog", linthresh=10 ** math.floor(math.log10(sizes.median())))
         return self._titled(ax)
 
     def plot_cross_table(self, *, ax: Any = None) -> Any:
-        return plots.plot_matrix(self.cross_table(), "payoff", ax=ax)
+        return curves.plot_matrix(self.cross_table(), "payoff", ax=ax)
 
     def plot_sweep(self, option: str, measure: str | None = None, *, ax: Any = None) -> Any:
         """Draw a measure after training against a swept option, by its column in `to_frame`."""
@@ -209,7 +210,7 @@ class Results:
         last["curve"] = last["entrant"] + (
             ", " + last["game"] if last["game"].nunique() > 1 else ""
         )
-        ax = plots.plot_curves(last, measure, by="curve", x="swept", ax=ax)
+        ax = curves.plot_curves(last, measure, by="curve", x="swept", ax=ax)
         ax.set_xlabel(option.replace("_", " "))
         return ax
 
@@ -225,9 +226,9 @@ class Results:
         ]
         for number, part in enumerate(map(self.__getitem__, self.game_names), start=1):
             for measure in part.measures:
-                figure = part.plot(measure, ax=plots.new_figure().axes[0]).figure
+                figure = part.plot(measure, ax=curves.new_figure().axes[0]).figure
                 name = f"{measure}-{number}" if len(self.game_names) > 1 else measure
-                paths.append(plots.save_figure(figure, folder / f"{name}.png"))
+                paths.append(curves.save_figure(figure, folder / f"{name}.png"))
         return paths
 
     def standings_text(self) -> list[list[str]]:
@@ -259,7 +260,7 @@ class Results:
         seeds = self.scores["seed"].nunique()
         spread = f"mean of {seeds} seeds, with 95% intervals" if seeds > 1 else "one seed"
         ax.set_title(
-            f"{plots.shortened(self.game_names[0])}: {spread}", parse_math=False, size="medium"
+            f"{curves.shortened(self.game_names[0])}: {spread}", parse_math=False, size="medium"
         )
         return ax
 

@@ -8,13 +8,13 @@ import numpy as np
 
 import solvers
 from games.adapters.live import LiveGame
-from games.policy import Policy, policies_of, strategies_of
-from games.storage import Floats
-from marl.entrants import Entrant
+from games.model.policy import Policy, policies_of, strategies_of
+from games.storage.flat import Floats
 from marl.experiments.design import Run, Terms, all_seatings
 from marl.experiments.sampling import sampled_payoffs
-from marl.match import Match
-from solvers.evaluation import has_value, regrets, start_payoffs
+from marl.training.entrants import Entrant
+from marl.training.match import Match
+from solvers.measures.evaluation import has_value, regrets, start_payoffs
 
 COLUMNS = (
     "game",

@@ -6,12 +6,12 @@ from typing import NamedTuple
 import numpy as np
 
 from games.adapters.live import LiveGame
-from games.game import Game
-from games.storage import Floats, Layout
+from games.compilation import compiled
+from games.model.game import Game
+from games.play.streams import Stream
+from games.storage.flat import Floats, Layout
 from marl.agent import Seat, Step
-from marl.match import Match
-from marl.streams import Stream
-from solvers.compilation import compiled
+from marl.training.match import Match
 
 NEGLIGIBLE = 1e-6
 """An episode is cut short once the discount has shrunk rewards to this share."""

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import numpy as np
 
-from games.storage import Floats
+from games.storage.flat import Floats
 from marl.experiments.design import Run
 from marl.experiments.runs import COLUMNS
 

@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from marl.experiments.descriptions import describe
+from marl.experiments.fingerprints import describe
 
 
 class Variant(str):

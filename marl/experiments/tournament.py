@@ -7,17 +7,17 @@ from typing import Any
 
 import numpy as np
 
-from games import validation
 from games.adapters.live import LiveGame
 from games.formats.files import PathLike
-from games.game import Game
-from marl.entrants import Entrant
+from games.model.game import Game
+from games.storage import validation
 from marl.experiments import runs
 from marl.experiments.design import Design, Protocol, Run, new_design
-from marl.experiments.output import SETTINGS, claim_folder
+from marl.experiments.folders import SETTINGS, claim_folder
 from marl.experiments.results import FailedRun, Results, describe_failures, labelled_rows
 from marl.experiments.store import FILE_NAME, Store, open_store
 from marl.experiments.workers import Failure, Task, Workers
+from marl.training.entrants import Entrant
 
 # Frozen policies wait on disk until their round has met, so rounds go in batches of bounded size.
 _BATCH_RUNS_PER_WORKER, _BATCH_BYTES = 128, 500_000_000

@@ -4,12 +4,12 @@ from typing import Any
 
 import numpy as np
 
-from games.game import Game
-from games.space import Space
-from games.storage import END, Floats, Integers, Outcomes, owners, ragged_layout, ranks
+from games.model.game import Game
+from games.storage.flat import END, Floats, Integers, Outcomes, owners, ragged_layout, ranks
+from games.storage.space import Space
 from marl.learners.experience import Experience
 from marl.learners.loops import Entries, leave_loops
-from solvers.planning import Solution, solve
+from solvers.solving import Solution, solve
 
 # Without a discount, a loop that has not yet been seen to end would have no value at all.
 _LARGEST_DISCOUNT = 1 - 1e-6

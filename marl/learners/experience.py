@@ -5,10 +5,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from games.storage import END, Floats, Integers
+from games.compilation import compiled
+from games.storage.flat import END, Floats, Integers
 from marl.agent import Seat
-from marl.learned import Within, counts, finite
-from solvers.compilation import compiled
+from marl.learners.memory import Within, counts, finite
 
 # The columns of `Experience.links`. Link 0 stands for none, and counts the links in use.
 ENTRY, NEXT_STATE, COUNT, NEXT_LINK = range(4)

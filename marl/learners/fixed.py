@@ -3,14 +3,14 @@
 from collections.abc import Callable, Hashable
 from typing import Any, NamedTuple
 
-from games.policy import PolicyLike, as_policy, uniform_policy
-from games.storage import Floats, Integers, Layout
+from games.compilation import block, compiled
+from games.model.policy import PolicyLike, as_policy, uniform_policy
+from games.play.streams import Stream
+from games.storage.flat import Floats, Integers, Layout
 from marl.agent import Seat, Step
-from marl.checks import check_state
-from marl.learned import Within
-from marl.recipes import Builder, algorithm
-from marl.streams import Stream
-from solvers.compilation import block, compiled
+from marl.learners.checks import check_state
+from marl.learners.memory import Within
+from marl.learners.recipes import Builder, algorithm
 
 
 @compiled

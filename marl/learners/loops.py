@@ -9,10 +9,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from games.storage import END, Booleans, Floats, Integers, offsets, owners, ranks, read_only
-from solvers.episodic import endless_states, reaching
-from solvers.mdp import solve_mdp
-from solvers.model import Model
+from games.storage.flat import END, Booleans, Floats, Integers, offsets, owners, ranks, read_only
+from solvers.bellman.rows import Model
+from solvers.planners.mdp import solve_mdp
+from solvers.planners.total_reward import endless_states, reaching
 
 # The price of a step, as a share of the values. It makes staying in a loop worse than any way out.
 _TOLL = 1e-9

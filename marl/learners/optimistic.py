@@ -8,20 +8,20 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from games import validation
-from games.storage import END, Booleans, Floats, Integers, Layout
+from games.compilation import block, compiled
+from games.play.errors import DIVERGED, NO_ROOM, fail
+from games.play.streams import Stream
+from games.storage import validation
+from games.storage.flat import END, Booleans, Floats, Integers, Layout
 from marl.agent import Seat, Step
-from marl.checks import check_state, check_step
-from marl.faults import DIVERGED, NO_ROOM, fail
-from marl.learned import counts
+from marl.learners.checks import check_state, check_step
 from marl.learners.estimation import Estimate
 from marl.learners.experience import Experience, new_experience
+from marl.learners.memory import counts
+from marl.learners.recipes import Builder, algorithm
+from marl.learners.rules.minimax import Minimax
+from marl.learners.schedules import Schedule, as_schedule, visit_decay
 from marl.learners.table import Table, new_table
-from marl.recipes import Builder, algorithm
-from marl.rules.minimax import Minimax
-from marl.schedules import Schedule, as_schedule, visit_decay
-from marl.streams import Stream
-from solvers.compilation import block, compiled
 
 DEFAULT_EXPLORATION = visit_decay(0.5, delay=10, end=0.1)
 

@@ -9,20 +9,30 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from games import validation
-from games.backward import transition_matrix
-from games.dynamics import Dynamics
-from games.game import Game
-from games.storage import END, ILLEGAL, Booleans, Floats, Integers, Layout, offsets, owners, ranks
+from games.compilation import block, compiled, fastest, kernel
+from games.model.dynamics import Dynamics
+from games.model.game import Game
+from games.play.errors import BAD_DISTURBANCE, DIVERGED, ILLEGAL_ACTION, fail
+from games.play.streams import Stream
+from games.storage import validation
+from games.storage.flat import (
+    END,
+    ILLEGAL,
+    Booleans,
+    Floats,
+    Integers,
+    Layout,
+    offsets,
+    owners,
+    ranks,
+)
+from games.storage.transitions import transition_matrix
 from marl.agent import Seat, Step
-from marl.checks import check_state, check_step
-from marl.faults import BAD_DISTURBANCE, DIVERGED, ILLEGAL_ACTION, fail
-from marl.learned import Within, counts, finite
+from marl.learners.checks import check_state, check_step
 from marl.learners.loops import Entries, leave_loops
-from marl.recipes import Builder, algorithm
-from marl.schedules import Schedule, as_schedule, visit_decay
-from marl.streams import Stream
-from solvers.compilation import block, compiled, fastest, kernel
+from marl.learners.memory import Within, counts, finite
+from marl.learners.recipes import Builder, algorithm
+from marl.learners.schedules import Schedule, as_schedule, visit_decay
 
 # About 4 / sqrt(visits): it vanishes, yet every action of a visited state keeps being tried.
 DEFAULT_EXPLORATION = visit_decay(0.5, delay=16)

@@ -6,10 +6,10 @@ copy of the table in which such entries can win no comparison.
 
 import numpy as np
 
-from games.storage import Floats, Integers, Layout
-from marl.rules.stage import Stage
-from solvers.compilation import inlined, kernel
-from solvers.stage.certificate import normalise
+from games.compilation import inlined, kernel
+from games.storage.flat import Floats, Integers, Layout
+from marl.learners.rules.stage import Stage
+from solvers.stage.kernels.certificate import normalise
 
 
 @kernel

@@ -4,13 +4,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from games.storage import Floats, Layout, owners
+from games.compilation import compiled
+from games.play.streams import Stream
+from games.storage.flat import Floats, Layout, owners
 from marl.agent import Step
+from marl.learners.rules.stage import Stage
 from marl.learners.table import solved_copy
 from marl.learners.temporal_difference import TemporalDifference
-from marl.rules.stage import Stage
-from marl.streams import Stream
-from solvers.compilation import compiled
 
 
 @compiled

@@ -9,12 +9,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from games.storage import END, Booleans, Floats
-from marl.learned import Within
+from games.compilation import compiled
+from games.storage.flat import END, Booleans, Floats
+from marl.learners.memory import Within
+from marl.learners.schedules import Schedule, visit_decay
 from marl.learners.table import Table
-from marl.schedules import Schedule, visit_decay
-from solvers.compilation import compiled
-from solvers.stage.pure import largest
+from solvers.stage.kernels.pure import largest
 
 USUAL_HORIZON = 100
 """The longest horizon that the default schedules are made for."""

@@ -5,14 +5,14 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
-from games import validation
-from games.storage import ILLEGAL, Booleans, Floats, Integers, Layout, offsets, owners
+from games.compilation import block, compiled, fastest, if_offered, kernel
+from games.play.errors import DIVERGED, ILLEGAL_ACTION, fail
+from games.storage import validation
+from games.storage.flat import ILLEGAL, Booleans, Floats, Integers, Layout, offsets, owners
 from marl.agent import Seat
-from marl.faults import DIVERGED, ILLEGAL_ACTION, fail
-from marl.learned import finite
+from marl.learners.memory import finite
+from marl.learners.rules.stage import Stage, StageRule
 from marl.learners.shown import drop_unshown, fill_unshown
-from marl.rules.stage import Stage, StageRule
-from solvers.compilation import block, compiled, fastest, if_offered, kernel
 
 type TableKind = Literal["own", "joint", "everyone"]
 

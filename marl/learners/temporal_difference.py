@@ -10,19 +10,19 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
-from games.storage import END, Floats, Integers, Layout
+from games.compilation import compiled
+from games.play.streams import Stream
+from games.storage.flat import END, Floats, Integers, Layout
 from marl.agent import Seat, Step
-from marl.checks import check_state, check_step
-from marl.learned import Within, counts, finite
+from marl.learners.checks import check_state, check_step
 from marl.learners.experience import Experience, new_experience
 from marl.learners.loops import Entries, leave_loops
+from marl.learners.memory import Within, counts, finite
+from marl.learners.rules.stage import Stage
+from marl.learners.schedules import Schedule
 from marl.learners.step_sizes import Levels
 from marl.learners.table import Table, solved_copy
 from marl.learners.traces import Traces, new_traces
-from marl.rules.stage import Stage
-from marl.schedules import Schedule
-from marl.streams import Stream
-from solvers.compilation import compiled
 
 type Continuation = Literal["value", "played", "expected"]
 VALUE, PLAYED, EXPECTED = range(3)

@@ -4,10 +4,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from games.storage import Floats, Integers
-from marl.learned import Within, finite
+from games.compilation import compiled
+from games.storage.flat import Floats, Integers
+from marl.learners.memory import Within, finite
 from marl.learners.table import Table
-from solvers.compilation import compiled
 
 CUTOFF = 1e-6
 """A trace that has faded below this is dropped."""

@@ -10,8 +10,8 @@ import pandas as pd
 import games
 import marl
 import solvers
-from marl.experiments.output import write_csv
-from marl.experiments.plots import new_figure, plot_curves, save_figure
+from marl.experiments.folders import write_csv
+from marl.reporting.curves import new_figure, plot_curves, save_figure
 from marl.reproductions.claims import Claim, claim_above_zero, claim_within
 
 REWARD_PROBABILITIES = (0, 0.5, 1)

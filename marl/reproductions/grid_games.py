@@ -12,8 +12,8 @@ import games
 import marl
 import solvers
 from games.catalog.grid_game import STARTS
-from marl.experiments.output import write_csv
-from marl.experiments.plots import new_figure, plot_curves, save_figure
+from marl.experiments.folders import write_csv
+from marl.reporting.curves import new_figure, plot_curves, save_figure
 from marl.reproductions.claims import Claim, claim_above_zero, claim_within
 
 SNAPSHOTS = range(0, 400_001, 40_000)

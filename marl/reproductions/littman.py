@@ -14,9 +14,9 @@ import pandas as pd
 import games
 import marl
 import solvers
-from marl.experiments.output import write_csv
-from marl.experiments.plots import COLOURS, new_figure, save_figure
+from marl.experiments.folders import write_csv
 from marl.experiments.statistics import mean_and_margin
+from marl.reporting.curves import COLOURS, new_figure, save_figure
 from marl.reproductions.claims import Claim, claim_above_zero, claim_within
 
 STEPS, TEST_STEPS = 1_000_000, 100_000

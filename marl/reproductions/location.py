@@ -10,8 +10,8 @@ import pandas as pd
 import games
 import marl
 import solvers
-from marl.experiments.output import write_csv
-from marl.experiments.plots import COLOURS, new_figure, save_figure
+from marl.experiments.folders import write_csv
+from marl.reporting.curves import COLOURS, new_figure, save_figure
 from marl.reproductions import value_curves as curves
 from marl.reproductions.claims import Claim, claim_above_zero, claim_within
 from marl.reproductions.value_curves import ESTIMATED, PUBLISHED

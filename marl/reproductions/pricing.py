@@ -12,8 +12,8 @@ from joblib import Parallel, delayed
 import games
 import marl
 from games.catalog.pricing import Market
-from marl.experiments.output import write_csv
-from marl.experiments.plots import COLOURS, new_figure, plot_curves, save_figure
+from marl.experiments.folders import write_csv
+from marl.reporting.curves import COLOURS, new_figure, plot_curves, save_figure
 from marl.reproductions.claims import Claim, claim_above_zero, claim_within
 
 SEEDS = 200

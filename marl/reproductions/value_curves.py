@@ -10,7 +10,7 @@ import pandas as pd
 import games
 import marl
 import solvers
-from marl.experiments.plots import plot_curves
+from marl.reporting.curves import plot_curves
 
 PUBLISHED, DEFAULT = "SFPL, as published", "SFPL, our default"
 ESTIMATED = "optimum of the estimated model"

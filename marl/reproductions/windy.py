@@ -9,10 +9,10 @@ import numpy as np
 import games
 import marl
 import solvers
-from games.board import COMPASS
-from marl.experiments.output import write_csv
-from marl.experiments.pictures import draw_arrows
-from marl.experiments.plots import COLOURS, new_figure, save_figure
+from games.model.board import COMPASS
+from marl.experiments.folders import write_csv
+from marl.reporting.boards import draw_arrows
+from marl.reporting.curves import COLOURS, new_figure, save_figure
 from marl.reproductions import value_curves as curves
 from marl.reproductions.claims import Claim, claim_above_zero, claim_within
 from marl.reproductions.value_curves import PUBLISHED

@@ -5,19 +5,19 @@ from typing import Any
 
 import numpy as np
 
-from games.storage import Floats
+from games.storage.flat import Floats
 from solvers.errors import SolverError
-from solvers.stage.correlation import (
+from solvers.stage.kernels.incentives import Incentives, least_aim
+from solvers.stage.kernels.mediator import (
     best_correlated,
+    correlated_workspace,
     deviations,
-    room_for,
     scaled_problem,
     solve_correlated,
     true_regrets,
 )
-from solvers.stage.incentives import Incentives, least_aim
+from solvers.stage.kernels.objectives import objective_number
 from solvers.stage.matrix_games import payoff_table
-from solvers.stage.objectives import objective_number
 from solvers.stage.programs import Program, probabilities
 
 # Up to here the learners' dense simplex method is the faster; beyond, the program is very sparse.
@@ -54,8 +54,8 @@ def correlated(
     flat, distribution = table.reshape(len(table), -1).copy(), np.empty(sizes.prod())
     game = Incentives(flat, sizes, bool(coarse))
     if solver is None and len(distribution) <= _DENSE_JOINT_ACTIONS:
-        room = room_for(sizes[:, None], game.coarse)
-        solve_correlated(flat, sizes, number, game.coarse, room, distribution)
+        workspace = correlated_workspace(sizes[:, None], game.coarse)
+        solve_correlated(flat, sizes, number, game.coarse, workspace, distribution)
     else:
         distribution = best_correlated(
             game, number, lambda window: _by_pulp(game._replace(payoffs=window), number, solver)

@@ -10,11 +10,11 @@ from typing import Any
 
 import numpy as np
 
-from games.storage import Floats
+from games.storage.flat import Floats
 from solvers.deadline import Deadline
 from solvers.errors import SolverError
+from solvers.stage.kernels.pivoting import POLYTOPE, Arithmetic, new_workspace
 from solvers.stage.matrix_games import NashSolution, bimatrix, checked_equilibrium
-from solvers.stage.pivoting import POLYTOPE, Arithmetic, workspace
 
 
 def can_list(rows: int, columns: int) -> bool:
@@ -60,7 +60,7 @@ def vertices_of(payoffs: Floats, deadline: Deadline) -> dict[tuple[Fraction, ...
         repr if np.abs(payoffs).max() / 1e4 <= payoffs.max() / 2 - payoffs.min() / 2 else float
     )
     exact = np.array([[Fraction(read(entry)) for entry in row] for row in payoffs.tolist()])
-    tableau: Any = workspace(rows, columns, object).tableau(0, rows, columns, POLYTOPE)
+    tableau: Any = new_workspace(rows, columns, object).tableau(0, rows, columns, POLYTOPE)
     tableau.payoffs[:] = (exact - exact.min()) / (exact.max() - exact.min() or 1)
     # By Hadamard's bound, a nudge this small breaks ties and reorders nothing else.
     unit = math.lcm(*(entry.denominator for entry in tableau.payoffs.ravel().tolist()))

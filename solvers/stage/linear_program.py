@@ -4,24 +4,24 @@ from typing import Any
 
 import numpy as np
 
-from games.storage import Floats
+from games.storage.flat import Floats
 from solvers.errors import SolverError
-from solvers.stage.certificate import checked_reply, scaled
-from solvers.stage.pivoting import workspace
+from solvers.stage.kernels.certificate import checked_reply, scaled
+from solvers.stage.kernels.pivoting import new_workspace
+from solvers.stage.kernels.simplex import solve_minimax
 from solvers.stage.programs import Program, probabilities
-from solvers.stage.simplex import solve_minimax
 
 
 def solve_with_pulp(payoffs: Floats, solver: Any, x: Floats, y: Floats) -> tuple[float, float]:
     """Like `solve_minimax`. An answer that is too coarse is refined on its support, or replaced."""
-    shares, room = scaled(payoffs), workspace(*payoffs.shape)
+    shares, workspace = scaled(payoffs), new_workspace(*payoffs.shape)
     x[:], y[:] = _maximin_strategy(shares, solver), _maximin_strategy(1 - shares.T, solver)
     if not (found := _checked(payoffs, x, y)):
         rows, columns = x > 0, y > 0
         refined = x[rows], y[columns]
-        solve_minimax(payoffs[np.ix_(rows, columns)].copy(), room, *refined)
+        solve_minimax(payoffs[np.ix_(rows, columns)].copy(), workspace, *refined)
         x[rows], y[columns] = refined
-    return found or _checked(payoffs, x, y) or solve_minimax(payoffs, room, x, y)
+    return found or _checked(payoffs, x, y) or solve_minimax(payoffs, workspace, x, y)
 
 
 def _checked(payoffs: Floats, x: Floats, y: Floats) -> tuple[float, float] | None:

@@ -5,15 +5,15 @@ from typing import Any
 
 import numpy as np
 
-from games import validation
-from games.game import Game
-from games.storage import Floats, Integers
-from solvers.compilation import block, inlined, kernel
-from solvers.stage.certificate import checked_reply, extremes
-from solvers.stage.lemke_howson import ANY_LABEL, solve_nash, transpose
+from games.compilation import block, inlined, kernel
+from games.model.game import Game
+from games.storage import validation
+from games.storage.flat import Floats, Integers
+from solvers.stage.kernels.certificate import checked_reply, extremes
+from solvers.stage.kernels.lemke_howson import ANY_LABEL, solve_nash, transpose
+from solvers.stage.kernels.pivoting import Workspace, new_workspace
+from solvers.stage.kernels.simplex import minimax_in_place
 from solvers.stage.linear_program import solve_with_pulp
-from solvers.stage.pivoting import Workspace, workspace
-from solvers.stage.simplex import minimax_in_place
 
 _NOT_FINITE = -1
 
@@ -61,9 +61,9 @@ def minimax(A: Any, *, solver: Any = None) -> MinimaxSolution:
     rows, columns = np.empty((n_games, n_rows)), np.empty((n_games, n_columns))
     numbers = np.empty((2, n_games))
     if solver is None:
-        room, done = workspace(n_rows, n_columns), 0
+        workspace, done = new_workspace(n_rows, n_columns), 0
         while 0 <= done < n_games:
-            done = _minimax_stack(payoffs, done, rows, columns, numbers, *room[:3])
+            done = _minimax_stack(payoffs, done, rows, columns, numbers, *workspace[:3])
         if done == _NOT_FINITE:
             validation.finite("A", payoffs[pick])
     else:
@@ -95,11 +95,11 @@ def nash(A: Any, B: Any = None, *, label: int | None = None) -> NashSolution:
     if start >= n_rows + n_columns:
         raise ValueError(f"label must be below rows + columns = {n_rows + n_columns}, not {label}")
     rows, columns = np.empty((n_games, n_rows)), np.empty((n_games, n_columns))
-    numbers, room = np.empty((3, n_games)), workspace(n_rows, n_columns)
+    numbers, workspace = np.empty((3, n_games)), new_workspace(n_rows, n_columns)
     done = 0
     while 0 <= done < n_games:
         done = _nash_stack(
-            row_payoffs, column_payoffs, start, done, rows, columns, numbers, *room[:3]
+            row_payoffs, column_payoffs, start, done, rows, columns, numbers, *workspace[:3]
         )
     if done == _NOT_FINITE:
         validation.finite("A", row_payoffs[pick])
@@ -181,9 +181,9 @@ def _minimax_stack(
 ) -> int:
     """Solve some games from number `first` on, and return where to go on. The workspace comes in
     parts, since unpacking a tuple from Python takes longer than a small game does."""
-    room, last = Workspace(cells, variables, spare, 0.0), _end_of_slice(payoffs, first)
+    workspace, last = Workspace(cells, variables, spare, 0.0), _end_of_slice(payoffs, first)
     for game in range(first, last):
-        answer = minimax_in_place(payoffs[game], room, rows[game], columns[game])
+        answer = minimax_in_place(payoffs[game], workspace, rows[game], columns[game])
         if np.isnan(answer[0]):
             return _NOT_FINITE
         numbers[0, game], numbers[1, game] = answer
@@ -203,13 +203,15 @@ def _nash_stack(
     variables: Integers,
     spare: Floats,
 ) -> int:
-    room, last = Workspace(cells, variables, spare, 0.0), _end_of_slice(row_payoffs, first)
+    workspace, last = Workspace(cells, variables, spare, 0.0), _end_of_slice(row_payoffs, first)
     transposed = block(spare, 0, (columns.shape[1], rows.shape[1]))
     for game in range(first, last):
         if np.isnan(extremes(row_payoffs[game])[0] - extremes(column_payoffs[game])[0]):
             return _NOT_FINITE
         transpose(column_payoffs[game], transposed)
-        answer = solve_nash(row_payoffs[game], transposed, label, room, rows[game], columns[game])
+        answer = solve_nash(
+            row_payoffs[game], transposed, label, workspace, rows[game], columns[game]
+        )
         numbers[0, game], numbers[1, game], numbers[2, game] = answer
     return last
 

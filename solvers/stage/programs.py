@@ -8,11 +8,11 @@ from typing import Any, Literal
 
 import numpy as np
 
-from games.storage import Floats
+from games.compilation.interrupts import deferred_interrupt
+from games.storage.flat import Floats
 from solvers.deadline import Deadline
 from solvers.errors import LimitError, SolverError
-from solvers.interrupts import deferred_interrupt
-from solvers.stage.certificate import normalise
+from solvers.stage.kernels.certificate import normalise
 
 _TIGHT = {
     "gapRel": 0,

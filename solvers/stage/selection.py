@@ -5,15 +5,15 @@ from typing import Any
 
 import numpy as np
 
-from games import validation
-from games.storage import Floats
+from games.storage import validation
+from games.storage.flat import Floats
 from solvers.deadline import Deadline
 from solvers.errors import LimitError, SolverError
-from solvers.stage.certificate import scaled
 from solvers.stage.enumeration import can_list, extreme_equilibria, vertices_of
+from solvers.stage.kernels.certificate import scaled
+from solvers.stage.kernels.windows import best_through_windows
 from solvers.stage.matrix_games import NashSolution, bimatrix, checked_equilibrium
 from solvers.stage.programs import Program, probabilities
-from solvers.stage.windows import best_through_windows
 
 
 def best_nash(

@@ -7,7 +7,7 @@ import pytest
 import games
 import marl
 from marl.calls import typeable_algorithms
-from marl.learned import learned_arrays
+from marl.learners.memory import learned_arrays
 from tests.archives import parts_of, rewrite
 from tests.oracles import ragged_game
 

@@ -23,7 +23,7 @@ from distributed import Client, LocalCluster
 import games
 import marl
 from marl.experiments import store
-from marl.experiments.descriptions import describe
+from marl.experiments.fingerprints import describe
 
 # A user's script, with a game, a compiled rule and a plain agent of its own.
 SCRIPT = """

@@ -1,0 +1,1 @@
+"""From rules or arrays to the flat storage."""

@@ -1,0 +1,1 @@
+"""The package's own files, which keep all of a game, a policy or a match."""

@@ -1,0 +1,1 @@
+"""Games, policies and logs as CSV, TSV or XLSX files, or as DataFrames."""

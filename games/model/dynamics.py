@@ -1,0 +1,189 @@
+"""A problem whose rewards and evolution are known, but not the law of its disturbances."""
+
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from games.building import from_rules
+from games.model.board import Board
+from games.storage import validation
+from games.storage.flat import (
+    Booleans,
+    Floats,
+    Integers,
+    Outcomes,
+    absorbing_ends,
+    ending_at,
+    owners,
+    read_only,
+)
+from games.storage.space import Space
+
+if TYPE_CHECKING:
+    from games.model.game import Game
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Dynamics:
+    """A game less its transition probabilities: what a model-based learner may know of it."""
+
+    space: Space
+    outcome_start: Integers
+    destinations: Integers
+    """`[outcome]`: the next state as it was defined, which may be one of the `ends`."""
+    rewards: Floats
+    initial: Floats
+    discount: float
+    ends: Booleans
+    """`[state]`: whether it pays nothing and is never left."""
+    action_free: Booleans
+    """`[state]`: whether the law of the disturbance is the same for all its actions."""
+    shared_laws: Integers | None = None
+    """`[state]`: equal numbers for states that are declared to have the same law."""
+    name: str = "problem"
+    board: Board | None = None
+    disturbances: Sequence[Sequence[Hashable]] = field(default=())
+    """`[state]`: the labels of its outcomes, if it was defined with any."""
+
+    def __post_init__(self) -> None:
+        validation.outcome_arrays(self.space, self.outcome_start, self.destinations, self.rewards)
+        for name in ("initial", "ends", "action_free"):
+            validation.shaped(name, getattr(self, name), (self.space.n_states,))
+
+    @classmethod
+    def from_costs(
+        cls,
+        start: Any,
+        actions: Callable[[Any], Iterable[Hashable]],
+        cost: Callable[[Any, Any, Any], float],
+        evolve: Callable[[Any, Any, Any], Hashable],
+        disturbances: Iterable[Hashable] | Callable[[Any], Iterable[Hashable]],
+        *,
+        discount: float,
+        shared_law: Callable[[Any], Hashable] | None = None,
+        name: str = "problem",
+        max_states: int = from_rules.MAX_STATES,
+        max_outcomes: int = from_rules.MAX_OUTCOMES,
+    ) -> Dynamics:
+        """One decision maker who pays `cost(s, a, w)` and moves to `evolve(s, a, w)`, or None to end.
+
+        `actions(s)` lists what is legal, and `disturbances` what `w` can be, as a list or a function
+        of `s`. The law of `w` must not depend on the action. States for which `shared_law(s)` is
+        equal have the same law. Rewards, and so values, are the costs negated.
+        """
+        discount = validation.fraction("discount", discount)
+        validation.functions(actions=actions, cost=cost, evolve=evolve, shared_law=shared_law or id)
+        if not (callable(disturbances) or isinstance(disturbances, Iterable)):
+            raise ValueError(f"disturbances must be a list or a function, not {disturbances!r}")
+        common = None if callable(disturbances) else tuple(disturbances)
+        listed: dict[Hashable, tuple[Hashable, ...]] = {}
+
+        def legal(state: Any) -> list[Iterable[Hashable]]:
+            found = tuple(disturbances(state)) if callable(disturbances) else common
+            if not found:
+                raise ValueError(f"disturbances lists nothing for state {state!r}")
+            listed[state] = validation.distinct("disturbances", found)
+            return [actions(state)]
+
+        def outcomes(state: Any, joint_action: tuple[Any, ...]) -> list[tuple[float, Any, Any]]:
+            chance, (action,) = 1 / len(listed[state]), joint_action
+            return [
+                (chance, evolve(state, action, w), cost(state, action, w)) for w in listed[state]
+            ]
+
+        chances = from_rules.start_chances(start)
+        space, table = from_rules.Tabulation(legal, outcomes, max_states, max_outcomes).walk(
+            chances
+        )
+        table = validation.checked_outcomes(space, table._replace(rewards=0 - table.rewards))
+        arrays = table.start, table.next_state, table.rewards, validation.initial(space, chances)
+        for array in arrays:
+            read_only(array)
+        return cls(
+            space,
+            *arrays,
+            discount=discount,
+            ends=absorbing_ends(space.layout, table),
+            action_free=np.ones(space.n_states, dtype=bool),
+            shared_laws=None if shared_law is None else _law_numbers(listed, shared_law),
+            name=name,
+            disturbances=tuple(listed.values()),
+        )
+
+    @cached_property
+    def next_state(self) -> Integers:
+        """`[outcome]`, with END wherever the episode is over."""
+        return ending_at(self.ends, self.destinations)
+
+    @property
+    def dynamics(self) -> Dynamics:
+        """Itself, so that it can stand wherever only a game's dynamics are needed."""
+        return self
+
+    def with_law(self, law: Mapping[Any, float] | Callable[[Any], Mapping[Any, float]]) -> Game:
+        """The game in which `w` follows `law`: `{w: probability}`, or a function of the state."""
+        if not self.disturbances:
+            raise ValueError("with_law needs the labelled disturbances of Dynamics.from_costs")
+        probability: list[float] = []
+        n_actions = np.diff(self.space.layout.joint_start).tolist()
+        for state, listed, copies in zip(self.space.states, self.disturbances, n_actions):
+            chances = law(state) if callable(law) else law
+            if not isinstance(chances, Mapping) or chances.keys() - set(listed):
+                raise ValueError(
+                    f"the law in state {state!r} must map some of {list(listed)} to probabilities, "
+                    f"not be {chances!r}"
+                )
+            probability += [chances.get(w, 0) for w in listed] * copies
+        return self.with_probabilities(validation.numbers("law", probability), self.shared_laws)
+
+    def with_probabilities(self, probability: Floats, shared_laws: Integers | None = None) -> Game:
+        """The game with this probability for each outcome of the flat storage."""
+        from games.model.game import Game  # which in turn offers its dynamics
+
+        outcomes = Outcomes(self.outcome_start, probability, self.destinations, self.rewards)
+        known = self.initial, self.discount, self.name, shared_laws, self.board, self.disturbances
+        return Game(self.space, outcomes, *known)
+
+    def laws(self, *, pooled: bool) -> Integers:
+        """For each joint action, the first that is known to have the same law."""
+        joint_start = self.space.layout.joint_start
+        states = owners(joint_start)
+        leader = leaders(self.shared_laws) if pooled and self.shared_laws is not None else None
+        first = joint_start[states if leader is None else leader[states]]
+        return np.where(self.action_free[states], first, np.arange(len(states)))
+
+    def __repr__(self) -> str:
+        return f"Dynamics({self.name!r}, states={self.space.n_states}, discount={self.discount})"
+
+
+def leaders(groups: Integers) -> Integers:
+    """For each item, the first of its group."""
+    _, first, inverse = np.unique(groups, return_index=True, return_inverse=True)
+    return first[inverse]
+
+
+def same_law(outcomes: Outcomes, others: Integers) -> Booleans:
+    """For each joint action, whether it has the probabilities of the one that `others` names."""
+    start, sizes = outcomes.start, np.diff(outcomes.start)
+    comparable = sizes == sizes[others]
+    shift = np.repeat(np.where(comparable, start[others] - start[:-1], 0), sizes)
+    difference = outcomes.probability - outcomes.probability[np.arange(len(shift)) + shift]
+    return comparable & np.logical_and.reduceat(np.abs(difference) <= 1e-12, start[:-1])
+
+
+def _law_numbers(
+    listed: Mapping[Hashable, tuple[Hashable, ...]], shared_law: Callable[[Any], Hashable]
+) -> Integers:
+    first: dict[Hashable, tuple[int, Hashable]] = {}
+    numbers = []
+    for state in listed:
+        number, leader = first.setdefault(shared_law(state), (len(first), state))
+        if listed[state] != listed[leader]:
+            raise ValueError(
+                f"states {leader!r} and {state!r} share a law, but not their disturbances"
+            )
+        numbers.append(number)
+    return np.array(numbers)

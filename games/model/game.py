@@ -1,0 +1,301 @@
+"""The one model: a stochastic game. An MDP has one player, and a matrix game has one state."""
+
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import dataclass, fields
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from games.building import from_arrays, from_rules
+from games.model.board import Board
+from games.model.display import SHOWN_STATES, html_table
+from games.model.dynamics import Dynamics, leaders, same_law
+from games.model.policy import Policy, PolicyLike, as_policy, uniform_policy
+from games.storage import validation
+from games.storage.flat import (
+    END,
+    Booleans,
+    Floats,
+    Integers,
+    Outcomes,
+    absorbing_ends,
+    ending_at,
+    owners,
+    read_only,
+)
+from games.storage.space import Space
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Game:
+    """An immutable, validated stochastic game. Build one with `from_rules` or `from_arrays`."""
+
+    space: Space
+    outcomes: Outcomes
+    initial: Floats
+    """The probability of starting in each state."""
+    discount: float
+    name: str = "game"
+    shared_laws: Integers | None = None
+    """`[state]`: equal numbers for states whose outcomes all have the same probabilities."""
+    board: Board | None = None
+    disturbances: Sequence[Sequence[Hashable]] = ()
+    """`[state]`: the labels of its outcomes, if it was defined with any."""
+    players: Sequence[Hashable] = ()
+    """Their names, which are by default their numbers."""
+
+    def __post_init__(self) -> None:
+        checked = {
+            "discount": validation.fraction("discount", self.discount),
+            "outcomes": validation.checked_outcomes(self.space, self.outcomes),
+            "initial": validation.initial(self.space, self.initial),
+            "players": validation.labels("players", self.players or None, self.n_players),
+        }
+        for field, value in checked.items():
+            object.__setattr__(self, field, value)
+        self._lock()
+        if self.shared_laws is not None:
+            validation.shaped("shared_laws", self.shared_laws, (self.n_states,))
+            self._check_shared_laws(self.shared_laws)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {field.name: getattr(self, field.name) for field in fields(self)}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """A copy is locked as well, but not checked again, which could round it differently."""
+        vars(self).update(state)
+        self._lock()
+
+    @classmethod
+    def from_rules(
+        cls,
+        start: Any,
+        actions: from_rules.ActionRule,
+        outcomes: from_rules.OutcomeRule,
+        *,
+        discount: float,
+        name: str = "game",
+        max_states: int = from_rules.MAX_STATES,
+        max_outcomes: int = from_rules.MAX_OUTCOMES,
+    ) -> Game:
+        """Tabulate all that can be reached from `start`, a state or `{state: probability}`.
+
+        `actions(state)` gives a list of labels for each player. `outcomes(state, joint_action)`
+        gives `(probability, next_state, rewards)` triples; a next state of `None` ends the episode.
+        States and actions are any hashables.
+
+        >>> def outcomes(state, joint_action):
+        ...     if joint_action == ("sell",):
+        ...         return [(1, None, [state])]
+        ...     return [(0.5, min(state + 1, 3), [0]), (0.5, 0, [0])]
+        >>> Game.from_rules(0, lambda state: [["wait", "sell"]], outcomes, discount=0.9).states
+        (0, 1, 2, 3)
+        """
+        validation.fraction("discount", discount)  # before a walk that may be long
+        chances = from_rules.start_chances(start)
+        space, table = from_rules.Tabulation(actions, outcomes, max_states, max_outcomes).walk(
+            chances
+        )
+        return cls(space, table, validation.initial(space, chances), discount, name)
+
+    @classmethod
+    def from_arrays(
+        cls,
+        rewards: ArrayLike,
+        transitions: Any,
+        *,
+        discount: float,
+        initial: ArrayLike | Mapping[Any, float] | None = None,
+        states: from_arrays.Labels | None = None,
+        actions: Sequence[from_arrays.Labels | None] | None = None,
+        name: str = "game",
+    ) -> Game:
+        """A game from `rewards[player, state, a0, a1, ...]` and `transitions[state, a0, ..., next]`.
+
+        `transitions` may be sparse, with a row for each state and joint action. `initial` is an array
+        or `{state: probability}`, uniform by default. `states` and `actions[player]` are labels.
+        """
+        space, table = from_arrays.tabulate_game(rewards, transitions, states, actions)
+        return cls(space, table, validation.initial(space, initial), discount, name)
+
+    @property
+    def states(self) -> Sequence[Hashable]:
+        return self.space.states
+
+    @property
+    def actions(self) -> tuple[Sequence[Hashable], ...]:
+        """For each player, every action that is legal somewhere."""
+        return self.space.actions
+
+    @property
+    def n_states(self) -> int:
+        return self.space.n_states
+
+    @property
+    def n_players(self) -> int:
+        return self.space.n_players
+
+    def index(self, state: Hashable) -> int:
+        """The number of the state with this label, as arrays of values and policies use it."""
+        return self.space.index(state)
+
+    def starts_first(self, count: int) -> list[int]:
+        """The numbers of this many states to show: those where play may start, and then the others."""
+        return np.argsort(self.initial == 0, kind="stable")[:count].tolist()
+
+    def legal_actions(self, state: Hashable) -> list[list[Hashable]]:
+        """For each player, the actions that are legal in `state`."""
+        number = self.index(state)
+        return [self.space.legal_actions(player, number) for player in range(self.n_players)]
+
+    def outcomes_of(
+        self, state: Hashable, joint_action: Sequence[Hashable]
+    ) -> list[tuple[float, Hashable, tuple[float, ...]]]:
+        """The `(probability, next_state, rewards)` triples of one joint action, under labels."""
+        if len(joint_action) != self.n_players:
+            raise ValueError(f"joint_action must hold {self.n_players} actions: {joint_action!r}")
+        joint = self.space.joint_number(self.index(state), joint_action)
+        start, *columns = self.outcomes
+        rows = zip(*(column[start[joint] : start[joint + 1]].tolist() for column in columns))
+        return [(p, None if to == END else self.states[to], tuple(paid)) for p, to, paid in rows]
+
+    def policy(self, player: int, choices: PolicyLike | None = None) -> Policy:
+        """A checked policy for `player`; without `choices`, the uniform one.
+
+        `choices` is an array `[state, action]` (or flat, with an entry for each legal action of each
+        state), or a mapping or function from a state to an action or to `{action: probability}`.
+        """
+        player = validation.player_number(player, self.n_players)
+        if choices is None:
+            return uniform_policy(self.space, player)
+        return as_policy(self.space, player, choices)
+
+    def profile(self, policies: Any, free_player: int | None = None) -> list[Policy]:
+        """A checked policy for each player, with the uniform one in place of `free_player`'s.
+
+        `policies` has an entry for each player. If only one is needed, that alone will do.
+        """
+        players = range(self.n_players)
+        fixed = [player for player in players if player != free_player]
+        one_each = isinstance(policies, list | tuple) or getattr(policies, "ndim", None) == 3
+        if not (one_each and len(policies) == self.n_players):
+            if len(fixed) > 1:
+                raise ValueError(f"policies must list a policy for each of {len(players)} players")
+            policies = [policies] * self.n_players
+        if missing := [player for player in fixed if policies[player] is None]:
+            raise ValueError(f"policies has no policy for player {missing[0]}")
+        return [self.policy(one, policies[one] if one in fixed else None) for one in players]
+
+    def to_nashpy(self) -> Any:
+        """The `nashpy.Game` of one round of a game with two players and one state."""
+        import nashpy
+
+        if (self.n_players, self.n_states) != (2, 1):
+            raise ValueError(f"a nashpy.Game has two players and one state, unlike {self!r}")
+        return nashpy.Game(*self.expected_rewards.reshape(2, *map(len, self.actions)).copy())
+
+    @cached_property
+    def dynamics(self) -> Dynamics:
+        """The game less its transition probabilities."""
+        start, _, next_state, rewards = self.outcomes
+        joint_start = self.space.layout.joint_start
+        like_first = same_law(self.outcomes, joint_start[owners(joint_start)])
+        action_free = np.logical_and.reduceat(like_first, joint_start[:-1])
+        known = start, next_state, rewards, self.initial, self.discount, self.ends
+        return Dynamics(
+            self.space,
+            *known,
+            action_free,
+            self.shared_laws,
+            self.name,
+            self.board,
+            self.disturbances,
+        )
+
+    @cached_property
+    def ends(self) -> Booleans:
+        """`[state]`: whether it pays nothing and is never left, and so stands for an episode's end."""
+        return absorbing_ends(self.space.layout, self.outcomes)
+
+    @cached_property
+    def episodic_next_state(self) -> Integers:
+        """Each outcome's next state, with END for the `ends`, where a learner would sit for ever."""
+        return ending_at(self.ends, self.outcomes.next_state)
+
+    @cached_property
+    def expected_rewards(self) -> Floats:
+        """`[player, joint action]`, in the order of the flat storage."""
+        start, probability, _, rewards = self.outcomes
+        expected = np.array([np.add.reduceat(probability * paid, start[:-1]) for paid in rewards.T])
+        if self.discount == 1:  # a fair bet, off by its rounding, would be a way to gain for ever
+            stakes = np.array(
+                [np.add.reduceat(probability * np.abs(paid), start[:-1]) for paid in rewards.T]
+            )
+            expected[np.abs(expected) <= 4 * np.finfo(float).eps * stakes] = 0
+        return read_only(expected)
+
+    @cached_property
+    def is_zero_sum(self) -> bool:
+        """Whether there are two players, and their expected rewards cancel up to rounding."""
+        if self.n_players != 2:
+            return False
+        first, second = self.expected_rewards
+        return bool(np.abs(first + second).max() <= 1e-15 * np.abs(first).max())
+
+    def _lock(self) -> None:
+        for array in (*self.space.layout, *self.outcomes, self.initial):
+            read_only(array)
+
+    def _check_shared_laws(self, laws: Integers) -> None:
+        joint_start = self.space.layout.joint_start
+        leading = joint_start[leaders(laws)[owners(joint_start)]]
+        agrees = same_law(self.outcomes, leading)
+        if not agrees.all():
+            row = int(agrees.argmin())
+            one, other = map(self.space.describe_joint, (leading[row], row))
+            raise ValueError(f"{one} and {other} are declared to share a law, but it differs")
+
+    def __repr__(self) -> str:
+        return (
+            f"Game({self.name!r}, players={self.n_players}, states={self.n_states}, "
+            f"actions={tuple(map(len, self.actions))}, discount={self.discount})"
+        )
+
+    def _repr_html_(self) -> str:
+        rows = (
+            (
+                self.states[n],
+                f"{self.initial[n]:.4g}",
+                *(", ".join(map(str, own)) for own in self.legal_actions(self.states[n])),
+            )
+            for n in self.starts_first(SHOWN_STATES)
+        )
+        heading = "state", "start", *(f"actions of {player}" for player in self.players)
+        return html_table(repr(self), heading, *rows, n_states=self.n_states)
+
+
+def require_game(game: Any) -> None:
+    if not isinstance(game, Game):
+        hint = "; see games.from_gymnasium and games.live" * hasattr(game, "reset")
+        raise ValueError(f"game must be a Game, such as games.soccer(), not {game!r}{hint}")
+
+
+def mdp(
+    rewards: ArrayLike,
+    transitions: Any,
+    *,
+    discount: float,
+    initial: ArrayLike | Mapping[Any, float] | None = None,
+    states: from_arrays.Labels | None = None,
+    actions: from_arrays.Labels | None = None,
+    name: str = "MDP",
+) -> Game:
+    """A one-player game from `rewards[state, action]`, where `-inf` or a mask marks an illegal action.
+
+    `transitions` is `[state, action, next_state]`, or sparse with a row for each
+    `state * n_actions + action`. The other options are those of `Game.from_arrays`.
+    """
+    space, table = from_arrays.tabulate_mdp(rewards, transitions, states, actions)
+    return Game(space, table, validation.initial(space, initial), discount, name)

@@ -1,0 +1,1 @@
+"""The one simulator, and where play can go."""

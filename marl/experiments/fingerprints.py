@@ -1,0 +1,256 @@
+"""Short texts for games, algorithms and their options, which are equal only if the things are.
+
+They are the same in every process, so that an experiment can tell whether a folder is its own. Whatever
+has no short text, a user's code included, is given by its name and a digest.
+"""
+
+import ast
+import dis
+import hashlib
+import linecache
+import random
+import sys
+import sysconfig
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from copy import deepcopy
+from dataclasses import fields, is_dataclass
+from functools import lru_cache
+from pathlib import Path
+from types import CodeType, FunctionType, ModuleType
+from typing import Any
+
+import numpy as np
+
+from games.adapters.live import LiveGame
+from games.compilation.cache import PACKAGES
+from games.model.game import Game
+from games.model.policy import Policy
+from marl.learners.exploration import Boltzmann
+from marl.learners.recipes import Algorithm
+from marl.learners.schedules import Schedule
+
+_LIBRARIES = [Path(sysconfig.get_path(name)) for name in ("stdlib", "purelib", "platlib")]
+_AUTOMATIC = ("__", "_abc_", "_is_compiled")
+_CACHES = ("_cached_spec",)
+_PROBING_STEPS = 500
+_PLAIN = (str, bytes, int, float, complex, range, type(None), Schedule, Boltzmann)
+
+
+def describe(value: Any) -> str:
+    if isinstance(value, np.generic):
+        value = value.item()
+    if isinstance(value, _PLAIN):
+        return repr(value)
+    if isinstance(value, Algorithm):
+        options = (f"{name}={describe(option)}" for name, option in value.options.items())
+        return f"{value.name}({', '.join([*map(describe, value.arguments), *options])})"
+    if type(value) in (tuple, list) and len(value) <= 10:
+        return f"[{', '.join(map(describe, value))}]"
+    if type(value) is dict and len(value) <= 10:
+        return (
+            "{" + ", ".join(f"{describe(key)}: {describe(one)}" for key, one in value.items()) + "}"
+        )
+    name = (
+        value.name
+        if isinstance(value, Game | LiveGame)
+        else getattr(value, "__name__", type(value).__name__)
+    )
+    return f"{name} #{digest(value)}"
+
+
+def digest(value: Any) -> str:
+    found = hashlib.sha256()
+    for piece in _pieces(value, {}):
+        found.update(piece)
+    return found.hexdigest()[:12]
+
+
+def _pieces(value: Any, seen: dict[int, Any]) -> Iterator[bytes]:
+    if isinstance(value, np.ndarray) and value.dtype != object:
+        yield from (repr((value.shape, value.dtype)).encode(), value.tobytes())
+    elif isinstance(value, _PLAIN):
+        yield repr(value).encode() + b","
+    elif id(value) not in seen:  # code can refer to itself
+        yield f"{type(value).__name__}(".encode()
+        for part in _parts(value):
+            yield from _pieces(part, seen | {id(value): value})
+        yield b")"
+
+
+def _parts(value: Any) -> Any:
+    match value:
+        case Game():
+            return (
+                _labels(value.space),
+                value.space.layout,
+                value.outcomes,
+                value.initial,
+                value.discount,
+                value.shared_laws,
+            )
+        case LiveGame():
+            return (
+                value.name,
+                _labels(value.space),
+                value.discount,
+                value.environment.given_state,
+                _parts_of_environment(value),
+            )
+        case Policy():
+            return value.player, value.probabilities
+        case Algorithm():
+            return value.name, value.arguments, value.options
+        case CodeType() | ModuleType() | FunctionType() | type():
+            return _parts_of_code(value)
+        case property():
+            return [value.fget]
+        case Mapping():
+            return value.items()
+        case set() | frozenset():
+            return sorted(map(digest, value))
+        case tuple() | list() | np.ndarray():
+            return type(value), *value
+    if hasattr(value, "np_random") and hasattr(value, "sample"):  # a space, without its generator
+        return [repr(value)]
+    if hasattr(value, "adj"):  # a graph, without its caches
+        return list(value.nodes(data=True)), list(value.edges(data=True))
+    if hasattr(value, "__wrapped__"):
+        return [value.__wrapped__]
+    try:  # what pickle would store of it
+        recipe = value.__reduce_ex__(4)
+        return [list(part) if isinstance(part, Iterator) else part for part in recipe]
+    except TypeError:
+        return [type(value)]
+
+
+def _parts_of_code(code: Any) -> Any:
+    if isinstance(code, CodeType):
+        return [_source_of(code) or (code.co_code, code.co_consts, code.co_names)]
+    if isinstance(code, ModuleType):
+        return [code.__name__]
+    if not _is_users(code.__module__):
+        return str(code.__module__).partition(".")[0], code.__qualname__
+    if isinstance(code, type):
+        declared = (
+            [(one.name, one.default, one.default_factory) for one in fields(code)]
+            if is_dataclass(code)
+            else []
+        )
+        return (
+            code.__bases__,
+            declared,
+            {
+                name: one
+                for name, one in sorted(vars(code).items())
+                if _is_written_by_user(code, name, one)
+            },
+        )
+    steps = list(_instructions(code.__code__))
+    names = {
+        kind: sorted({one.argval for one in steps if one.opname == kind})
+        for kind in ("LOAD_GLOBAL", "LOAD_ATTR")
+    }
+    used = [code.__globals__[name] for name in names["LOAD_GLOBAL"] if name in code.__globals__]
+    used += [cell.cell_contents for cell in code.__closure__ or ()]
+    modules = [one for one in used if isinstance(one, ModuleType) and _is_users(one.__name__)]
+    used += [vars(module).get(name) for module in modules for name in names["LOAD_ATTR"]]
+    return code.__code__, code.__defaults__, code.__kwdefaults__, used
+
+
+def _is_written_by_user(cls: type, name: str, member: Any) -> bool:
+    """What Python adds to a class holds line numbers, and differs between its versions."""
+    if not name.startswith(_AUTOMATIC):
+        return True
+    if not isinstance(member, FunctionType) or name.startswith("__annotate"):
+        return False
+    return not (is_dataclass(cls) and member.__code__.co_filename.startswith("<string"))
+
+
+def _source_of(code: CodeType) -> str:
+    """Its source without comments, which unlike bytecode is the same in every Python; or else ""."""
+    definitions, compiled = _parsed("".join(linecache.getlines(code.co_filename)))
+    if code not in compiled:  # the file has changed since it was loaded, or there is none
+        return ""
+    starts = {(line, column) for line, _, column, _ in code.co_positions() if line and column}
+    return "\n".join(
+        ast.unparse(node)
+        for node in definitions[code.co_firstlineno]
+        if getattr(node, "name", "<lambda>") == code.co_name
+        and any(_covers(node, *start) for start in starts or [(node.lineno, node.col_offset)])
+    )
+
+
+def _covers(node: Any, line: int, column: int) -> bool:
+    return (node.lineno, node.col_offset) <= (line, column) < (node.end_lineno, node.end_col_offset)
+
+
+@lru_cache(maxsize=16)
+def _parsed(source: str) -> tuple[dict[int, list[Any]], set[CodeType]]:
+    """The functions by their first line, and all the code that the source compiles to."""
+    definitions: dict[int, list[Any]] = defaultdict(list)
+    try:
+        tree = ast.parse(source)
+        compiled = set(_code_within(compile(tree, "", "exec", dont_inherit=True)))
+    except SyntaxError:
+        return definitions, set()
+    for node in ast.walk(tree):
+        if isinstance(node, ast.FunctionDef | ast.Lambda):
+            definitions[
+                min(one.lineno for one in [node, *getattr(node, "decorator_list", ())])
+            ].append(node)
+    return definitions, compiled
+
+
+def _code_within(code: CodeType) -> Iterator[CodeType]:
+    yield code
+    for inner in code.co_consts:
+        yield from _code_within(inner) if isinstance(inner, CodeType) else ()
+
+
+def _instructions(code: CodeType) -> Iterator[dis.Instruction]:
+    return (one for inner in _code_within(code) for one in dis.get_instructions(inner))
+
+
+def _parts_of_environment(game: LiveGame) -> list[Any]:
+    """What it and its wrappers hold, and what comes of playing at random, both after a seeded reset.
+
+    Either alone would miss some arguments. Whatever differs between two tries, as a clock does, is
+    left out.
+    """
+    first, second = (_probe(deepcopy(game.environment)) for _ in range(2))
+    return [one for one, again in zip(first, second) if one == again]
+
+
+def _probe(environment: Any) -> Iterator[str]:
+    sight, rng, played = environment.reset(0), random.Random(0), []
+    for _ in range(_PROBING_STEPS):
+        actions = [
+            labels[int(places[int(rng.random() * len(places))])]
+            for labels, mask in zip(environment.actions, sight.masks)
+            for places in [np.flatnonzero(mask) if np.any(mask) else range(len(labels))]
+        ]
+        sight, rewards, truncated = environment.step(actions)
+        played.append((sight and sight.state, [f"{one:.9g}" for one in rewards], truncated))
+        if sight is None or truncated:
+            sight = environment.reset(None)
+    yield digest(played)
+    environment.reset(0)
+    for layer in environment.layers():
+        yield digest(type(layer))
+        for name, held in sorted(vars(layer).items()):
+            if not (hasattr(held, "reset") and hasattr(held, "step")) and name not in _CACHES:
+                yield digest((name, held))
+
+
+def _labels(space: Any) -> Any:
+    """Their text is far quicker, but that of a set differs between processes."""
+    text = repr((space.states, space.actions))
+    return (space.states, space.actions) if "frozenset" in text or " at 0x" in text else text
+
+
+def _is_users(module: Any) -> bool:
+    if module in sys.builtin_module_names or str(module).partition(".")[0] in PACKAGES:
+        return False
+    file = None if module == "__main__" else getattr(sys.modules.get(module), "__file__", None)
+    return file is None or not any(Path(file).is_relative_to(folder) for folder in _LIBRARIES)

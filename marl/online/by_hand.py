@@ -1,0 +1,183 @@
+"""One agent outside the loop, driven under the user's own labels: by a live system, or by a log."""
+
+from collections.abc import Hashable, Iterable
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from games.formats.archive import container, contents
+from games.formats.files import PathLike, naming
+from games.model.dynamics import Dynamics
+from games.model.game import Game
+from games.model.outline import Outline
+from games.model.policy import Policy, as_policy
+from games.play.errors import PlayError
+from games.storage import validation
+from games.storage.flat import END, Floats
+from marl.agent import Step, seats
+from marl.learners.memory import learned_arrays, restore
+from marl.online.logs import logged_steps
+from marl.online.translation import Translation
+from marl.training.entrants import Entrant, new_agent
+from marl.training.stepping import Stepper
+
+
+class Learner:
+    """The agent that `algorithm` makes for one seat of a `Game`, a `Dynamics` or an `Outline`.
+
+    >>> import games, marl
+    >>> shop = games.Outline(["open"], [["cheap", "dear"]], discount=0)
+    >>> learner = Learner(shop, marl.q_learning())
+    >>> learner.observe("open", "dear", 5.0, "open")
+    >>> learner.policy["open"]
+    {'dear': 1.0}
+    """
+
+    def __init__(
+        self,
+        problem: Game | Dynamics | Outline,
+        algorithm: Entrant,
+        *,
+        player: int = 0,
+        seed: int = 0,
+    ) -> None:
+        if not isinstance(problem, Game | Dynamics | Outline):
+            raise ValueError(f"problem must be a games.Game, Dynamics or Outline, not {problem!r}")
+        self.problem, self.space = problem, problem.space
+        self.player = validation.player_number(player, self.space.n_players)
+        seat = seats(problem, seed=seed)[self.player]
+        self._numbers = Translation(problem, seat.reveal_dynamics)
+        self.agent = new_agent(algorithm, replace(seat, reveal_dynamics=self._numbers.dynamics))
+        self._kind = getattr(algorithm, "name", None)
+        self._stepper = Stepper(self.agent, self.player, self.space)
+        self._is_new = True  # it has neither acted nor seen anything
+
+    def act(self, state: Hashable) -> Hashable:
+        """The action to play now, which may be an exploring one."""
+        self._is_new = False
+        try:
+            return self.space.actions[self.player][self._stepper.act(self._numbers.state(state))]
+        except PlayError as error:
+            raise error.labelled(self.space) from None
+
+    def observe(
+        self,
+        state: Hashable,
+        action: Any,
+        reward: Any,
+        next_state: Hashable,
+        *,
+        disturbance: Hashable = None,
+        truncated: bool = False,
+    ) -> None:
+        """Learn from one step. With several players, `action` and `reward` hold an entry for each.
+
+        A `next_state` of None ends the episode. SFPL needs the `disturbance`, unless the rest shows it.
+        """
+        step = self._numbers.step(
+            state, action, reward, next_state, disturbance=disturbance, truncated=truncated
+        )
+        if self._is_new:  # someone else chose this action, so these steps are a log
+            self._keep_to_log()
+        self._learn(step)
+
+    def feed(self, log: Any, **reading: Any) -> Learner:
+        """Learn from a file or DataFrame of steps, or from tuples or dicts of `observe`'s arguments.
+
+        If any row is faulty, all such rows are reported and nothing is learned. `reading` takes
+        `decimal`, `encoding`, `sheet` and `max_bytes`, as `games.load` does.
+        """
+        steps = logged_steps(log, self._numbers, **reading)
+        self._keep_to_log()
+        for step in steps:
+            self._learn(step)
+        return self
+
+    def replay(self, disturbances: Iterable[Hashable]) -> Learner:
+        """Play from the likeliest start, with these observed disturbances in the place of chance.
+
+        That suits a disturbance, such as demand, whose law is the same whatever the state.
+        """
+        if self.space.n_players != 1:
+            raise ValueError(f"replay needs a problem of one player, not {self.problem!r}")
+        if isinstance(disturbances, str | Path) or hasattr(disturbances, "columns"):
+            raise ValueError("disturbances must be one column of values, such as frame['demand']")
+        observed, known = list(disturbances), self._numbers.dynamics()
+        if known.shared_laws is None or np.ptp(known.shared_laws):
+            raise ValueError(
+                "replay needs a problem whose states are all declared to share one law"
+            )
+        numbers = [
+            self._numbers.disturbance(0, one, f"disturbance number {n}")
+            for n, one in enumerate(observed)
+        ]
+        state = start = int(known.initial.argmax())
+        for number in numbers:
+            label = self.space.states[state]
+            _, actions, joint = self._numbers.joint(label, self.act(label))
+            outcome = known.outcome_start[joint] + number
+            following = int(known.next_state[outcome])
+            self._learn(
+                Step(
+                    state,
+                    actions,
+                    (float(known.rewards[outcome, 0]),),
+                    following,
+                    number,
+                    following == END,
+                )
+            )
+            state = start if following == END else following
+        return self
+
+    @property
+    def policy(self) -> Policy:
+        """Without exploration."""
+        return as_policy(self.space, self.player, self.agent.policy())  # type: ignore[attr-defined]
+
+    @property
+    def values(self) -> Floats:
+        """The agent's estimate for each state, in their order."""
+        return np.where(self.problem.ends, 0.0, self.agent.values())  # type: ignore[attr-defined]
+
+    def save(self, path: PathLike) -> None:
+        """Write what it has learned to an .npz archive, for `restore`."""
+        facts, arrays = contents.space_contents(self.space)
+        arrays |= {name: found.array for name, found in learned_arrays(self.agent, "agent")}
+        container.write_archive(path, "learner", facts | self._identity(), arrays)
+
+    def restore(self, path: PathLike, *, max_bytes: int = container.MAX_BYTES) -> Learner:
+        """Go on from where a learner with the same problem and algorithm was saved."""
+        with naming(path), container.read_archive(path, max_bytes) as opened:
+            for name, own in self._identity().items():
+                if opened.facts.get(name) != own:
+                    raise ValueError(f"its {name} is {opened.facts.get(name)!r}, not {own!r}")
+            if not self.space.same_game(contents.read_space(opened)):
+                raise ValueError("its learner has other states or actions")
+            restore(self.agent, "agent", opened)
+        self._is_new = False
+        return self
+
+    def _identity(self) -> dict[str, Any]:
+        return {
+            "kind": "learner",
+            "player": self.player,
+            "discount": self.problem.discount,
+            "algorithm": self._kind,
+        }
+
+    def _keep_to_log(self) -> None:
+        self._is_new = False
+        if hasattr(self.agent, "keep_to_log"):
+            self.agent.keep_to_log()
+
+    def _learn(self, step: Step) -> None:
+        try:
+            self._stepper.observe(step)
+        except PlayError as error:
+            raise error.labelled(self.space) from None
+
+    def __repr__(self) -> str:
+        return f"Learner({self.problem!r}, player={self.player})"

@@ -1,0 +1,1 @@
+"""Curves, pictures of boards, and the HTML report."""

@@ -1,0 +1,1 @@
+"""Matches: agents seated in a world, and the one loop that plays them."""

@@ -1,0 +1,73 @@
+"""Whatever can take a seat: an algorithm, any function from a seat to an agent, or a policy."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from games.compilation import is_ours
+from games.model.policy import Policy
+from marl.agent import Agent, Seat
+from marl.learners.fixed import fixed
+from marl.learners.recipes import ALGORITHMS, NEED_PYTHON, Algorithm
+
+type Entrant = Callable[[Seat], Agent] | Policy | np.ndarray
+
+
+def one_for_each_seat(players: Entrant | Sequence[Entrant], n_players: int) -> list[Any]:
+    if hasattr(players, "act") and not isinstance(players, type):
+        raise ValueError(
+            "players is an agent; pass its policy, or `lambda seat: agent` to reuse it"
+        )
+    entrants: list[Any] = (
+        list(players) if isinstance(players, list | tuple) else [players] * n_players
+    )
+    if len(entrants) != n_players:
+        raise ValueError(f"players has {len(entrants)} entries for {n_players} seats")
+    return entrants
+
+
+def require_entrant(entrant: Any, name: str) -> None:
+    if any(entrant is make for make in ALGORITHMS.values()):
+        raise ValueError(f"{name} must be called first: marl.{entrant.__name__}()")
+    if not (callable(entrant) or isinstance(entrant, Policy | np.ndarray)):
+        raise ValueError(
+            f"{name} must be an algorithm such as marl.q_learning(), a function or "
+            f"class that makes an agent from a seat, or a Policy, not {type(entrant).__name__}"
+        )
+
+
+def new_agent(entrant: Entrant, seat: Seat) -> Agent:
+    require_entrant(entrant, f"player {seat.player}")
+    if isinstance(entrant, Policy | np.ndarray):
+        entrant = fixed(entrant)
+    agent = entrant(seat)
+    if not (hasattr(agent, "act") and hasattr(agent, "observe")):
+        raise ValueError(f"player {seat.player}'s agent needs act and observe methods: {agent!r}")
+    if is_ours(type(agent)):
+        _require_own_seat(agent, seat)
+    return agent
+
+
+def _require_own_seat(agent: Any, seat: Seat) -> None:
+    """Our agents are compiled without bounds checks, so their tables have to fit."""
+    if agent.layout is not seat.layout and not all(map(np.array_equal, agent.layout, seat.layout)):
+        raise ValueError(
+            f"player {seat.player}'s agent was made for a game with other states or actions"
+        )
+    if agent.player != seat.player:
+        raise ValueError(f"player {seat.player}'s agent was made for player {agent.player}'s seat")
+
+
+def recipe_of(entrant: Any) -> str | None:
+    """A call that makes such an agent. What only sets its first values is learned, and so left out."""
+    if isinstance(entrant, Policy | np.ndarray) or getattr(entrant, "name", None) in (
+        "fixed",
+        "scripted",
+    ):
+        return "random_play()"
+    if not isinstance(entrant, Algorithm) or entrant.name in NEED_PYTHON:
+        return None
+    options = {name: value for name, value in entrant.options.items() if name != "initial_values"}
+    return replace(entrant, options=options).spelled_out()

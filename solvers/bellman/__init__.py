@@ -1,0 +1,1 @@
+"""What all planners work with: rows, the values of chains, and sweeps."""

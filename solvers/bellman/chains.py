@@ -1,0 +1,105 @@
+"""The values of a Markov chain with rewards: one sparse linear system, checked by its residual."""
+
+import numpy as np
+from scipy.linalg.lapack import dposv
+
+from games.compilation import kernel
+from games.storage.flat import Floats
+from solvers.bellman.rows import Model
+from solvers.errors import SolverError, require_finite
+
+ROUNDING = 4e-15
+"""The residual, relative to the largest value, that rounding alone can leave."""
+
+_MEMORY = 6  # how many earlier sweeps the extrapolation draws on
+MAX_ROUNDS = 300
+
+
+def solve_chain(chain: Model, values: Floats, *, residual: float = 0.0) -> None:
+    """Improve `values` into those of the chain, until their residual is this small.
+
+    Sweeps are fast unless the chain mixes slowly, and just then its factors stay sparse.
+    """
+    if not sweep_chain(chain, values, residual, MAX_ROUNDS):
+        factor_chain(chain, values)
+
+
+def shift_chain(chain: Model, values: Floats, residual: float) -> bool:
+    """Plain backups and a common shift (MacQueen 1966), for a discounted chain that never ends.
+
+    They gain as fast as the chain mixes. Return whether that was fast enough to reach the residual.
+    """
+    current, previous = values.copy(), np.inf
+    for number in range(MAX_ROUNDS):
+        backed_up = chain.backups(current)
+        current -= backed_up
+        spread = float(current.max()) - float(current.min())
+        if spread <= residual:
+            values[:] = backed_up - current.mean() * chain.discount / (1 - chain.discount)
+            return True
+        if number > 1 and not spread < 0.75 * previous:
+            break
+        current, previous = backed_up, spread
+    return False
+
+
+def sweep_chain(chain: Model, values: Floats, residual: float, rounds: int) -> bool:
+    """Gauss-Seidel sweeps with Anderson's extrapolation. Return whether they reached the residual."""
+    moves, results = np.empty((2, _MEMORY, len(values)))
+    products, least = np.zeros((_MEMORY, _MEMORY)), np.inf
+    best, unit = values.copy(), 0.0
+    for number in range(rounds):
+        slot, known = number % _MEMORY, min(number + 1, _MEMORY)
+        change, size = _sweep(chain, values, results[slot], moves[slot])
+        require_finite(size)
+        if change < least:
+            least, best[:] = change, results[slot]
+        if change <= max(residual, ROUNDING * size):
+            break
+        unit = unit or 1 / max(size, change, 1e-300)  # keeps the products from overflowing
+        moves[slot] *= unit
+        products[slot, :known] = products[:known, slot] = moves[:known] @ moves[slot]
+        np.dot(_mixture(products[:known, :known]), results[:known], out=values)
+    values[:] = best
+    return least <= max(residual, ROUNDING * size)
+
+
+def _mixture(products: Floats) -> Floats:
+    """The weights, summing to one, under which the latest moves cancel best."""
+    system, diagonal = products.copy(), products.diagonal()
+    system.flat[:: len(system) + 1] += 1e-12 * diagonal + 1e-300
+    _, weights, failed = dposv(system, np.full(len(system), min(diagonal) + 1e-300))
+    if failed:
+        return np.eye(len(system))[diagonal.argmin()]
+    return weights / weights.sum()
+
+
+@kernel
+def _sweep(chain: Model, start: Floats, values: Floats, moves: Floats) -> tuple[float, float]:
+    """There and back. Return the last changes' size, which bounds the residual, and the values'."""
+    for state in range(len(values)):
+        values[state] = start[state]
+    for state in range(len(values)):
+        values[state] = chain.backup(state, values)
+    change = size = 0.0
+    for state in range(len(values) - 1, -1, -1):
+        value = chain.backup(state, values)
+        change, size = max(change, abs(value - values[state])), max(size, abs(value))
+        values[state], moves[state] = value, value - start[state]
+    return change, size
+
+
+def factor_chain(chain: Model, values: Floats) -> None:
+    """Solve directly. Unlike sweeps, this keeps small values accurate beside huge ones."""
+    from scipy import sparse
+    from scipy.sparse import linalg
+
+    system = sparse.eye_array(len(values)) - chain.discount * chain.matrix()[:, :-1]
+    try:
+        factors = linalg.splu(system.tocsc())
+    except RuntimeError as error:
+        raise SolverError(f"the policy's values cannot be told from infinite: {error}") from None
+    values[:] = factors.solve(chain.reward)
+    values += factors.solve(chain.reward - system @ values)
+    if not np.abs(chain.reward - system @ values).max() <= 1000 * ROUNDING * np.abs(values).max():
+        raise SolverError("the policy's values are too ill-conditioned to be computed")

@@ -1,0 +1,158 @@
+"""Stationary equilibria of any game: cheap iterations first, and a homotopy where they cycle."""
+
+import itertools
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from games.compilation import block, kernel
+from games.model.game import Game
+from games.storage.flat import Floats, Layout
+from solvers.bellman.chains import ROUNDING
+from solvers.bellman.rows import fold, stage_payoffs
+from solvers.criteria import profile_values
+from solvers.errors import UnboundedError
+from solvers.planners.budget import OUTLIER, Budget, Plan, gap_bound, ordinary_size
+from solvers.planners.general_sum.settling import Settling, workspace_for
+from solvers.planners.mdp import solve_mdp
+from solvers.planners.total_reward import require_ends
+from solvers.stage.kernels.lemke_howson import ANY_LABEL, solve_nash, transpose
+from solvers.stage.kernels.pivoting import Workspace
+
+METHODS = ("hybrid", "homotopy")
+HYBRID, HOMOTOPY = METHODS
+
+_PATHS = 30
+
+
+def solve_general_sum(game: Game, run: Budget, method: str = HYBRID) -> Plan:
+    if game.discount == 1:
+        require_ends(game)
+    search = _Search(game, run)
+    for strategies in search.proposals(cheap=method == HYBRID and game.n_players == 2):
+        if strategies is not None and search.judge(strategies):
+            return search.latest
+        run.tick()
+    raise run.failure(f"none of {_PATHS} paths led to an equilibrium within the tolerance")
+
+
+def _without_outliers(game: Game) -> Game | None:
+    """The game with huge rewards cut down, if it has any: on their scale a path sees nothing else.
+
+    A penalty that forbids an action still does, so its equilibria are likely to be the true game's.
+    """
+    rewards = game.outcomes.rewards
+    limits = np.array([OUTLIER * ordinary_size(own) for own in rewards.T])
+    if (np.abs(rewards) <= 10 * limits).all():
+        return None
+    return replace(game, outcomes=game.outcomes._replace(rewards=rewards.clip(-limits, limits)))
+
+
+class _Search:
+    """Proposes strategies, and judges them."""
+
+    def __init__(self, game: Game, run: Budget) -> None:
+        self.game, self.run = game, run
+        sizes = np.diff(game.space.layout.choice_start).ravel()
+        self._uniform = np.repeat(1 / sizes, sizes)
+        self.latest = Plan(np.zeros((game.n_players, game.n_states)), self._uniform, np.inf)
+        self._stage_payoffs = game.expected_rewards.copy()
+
+    def judge(self, strategies: Floats) -> bool:
+        """Evaluate exactly, and say whether no player can gain more than is allowed."""
+        game = self.game
+        try:
+            values = profile_values(game, strategies, self.latest.values)
+            if not np.isfinite(values).all():
+                return False
+            self._stage_payoffs = stage_payoffs(game, values)
+            gains = np.array([self._gain(strategies, p, own) for p, own in enumerate(values)])
+        except UnboundedError:
+            return False
+        self.latest = Plan(values, strategies, float(gains.max()))
+        self.run.offer(self.latest)
+        # A huge penalty that nobody incurs should not excuse a large gain, beyond its rounding.
+        spans, weights = np.ptp(game.expected_rewards, axis=1), game.space.joint_weights(strategies)
+        sizes = np.maximum(
+            np.abs(values).max(axis=1), np.abs(game.expected_rewards * weights).max(axis=1)
+        )
+        rounding = (20 * ROUNDING * sizes + np.finfo(float).eps * spans) / (
+            1 - game.discount or 1e-2
+        )
+        allowed = self.run.tolerance or np.maximum(1e-9 * np.minimum(sizes, spans), rounding)
+        return bool((gains <= allowed).all())
+
+    def _gain(self, strategies: Floats, player: int, values: Floats) -> float:
+        game, space = self.game, self.game.space
+        if game.discount == 1:
+            (model,) = fold(game, strategies, player, [player])
+            return max(float((solve_mdp(model, game.states).values - values).max()), 0.0)
+        weighted = space.joint_weights(strategies, player) * self._stage_payoffs[player]
+        earnings = np.bincount(space.joint_choices[player], weighted)
+        best = np.maximum.reduceat(earnings, space.layout.choice_start[player, :-1])
+        size = float(np.abs(values).max())
+        return gap_bound(
+            max(float((best - values).max()), 0) + ROUNDING * size, size, game.discount
+        )
+
+    def proposals(self, cheap: bool) -> Iterator[Floats | None]:
+        """One item for each iteration, from the cheapest way to the surest."""
+        if cheap:
+            yield from self._iterate_stages()
+        if (tamed := _without_outliers(self.game)) is not None:
+            yield from self._follow_paths(tamed, 4, warm=cheap)
+        yield from self._follow_paths(self.game, _PATHS, warm=cheap)
+
+    def _iterate_stages(self) -> Iterator[Floats]:
+        """Stage equilibria under the latest values, for as long as that keeps making headway."""
+        layout = self.game.space.layout
+        workspace, patience = (
+            workspace_for(self.game),
+            min(3 + self.game.n_states // 100, 30),
+        )
+        least, idle = np.inf, 0
+        while idle < patience:
+            strategies = np.empty(len(layout.choice_action))
+            _solve_stages(layout, self._stage_payoffs, workspace, strategies)
+            yield strategies
+            least, idle = (self.latest.gap, 0) if self.latest.gap < least / 2 else (least, idle + 1)
+
+    def _follow_paths(self, game: Game, paths: int, warm: bool) -> Iterator[Floats | None]:
+        """Ever longer and more careful tries. `warm` ones start where a local search came to rest."""
+        from solvers.planners.general_sum.barrier import (
+            Barrier,
+        )  # which brings in scipy's sparse solvers
+        from solvers.planners.general_sum.homotopy import finish, follow
+
+        barrier, rng = Barrier(game), np.random.default_rng(0)
+        settling = Settling(game, self.latest.values, self.latest.strategies) if warm else None
+        for path in range(paths):
+            # The noise breaks ties, at which paths would cross.
+            prior = self._uniform * rng.uniform(0.5, 1.5, len(self._uniform))
+            steps = (1000 + 30 * barrier.n_choices) * (1 + path)
+            if settling is not None and path % 4 < 3:
+                for _ in range(game.n_states * (1 + path)):
+                    if settling.run(damping=0.2)[1] <= 3 + game.n_states / 100:
+                        break
+                    yield None
+                rest, _ = settling.run(damping=0.05)
+                values = profile_values(game, (rest + 1e-9 * self._uniform) / (1 + 1e-9))
+                yield finish(barrier, barrier.point_of(rest, values), self._uniform)
+                prior, steps = prior + 300 * rest, 150 * (1 + path)
+            prior /= np.bincount(barrier.owner, prior)[barrier.owner]
+            found = follow(barrier, prior, profile_values(game, prior), care=1 + path / 4)
+            yield from itertools.islice(found, steps)
+
+
+@kernel
+def _solve_stages(
+    layout: Layout, payoffs: Floats, workspace: Workspace, strategies: Floats
+) -> None:
+    for state in range(len(layout.joint_start) - 1):
+        first, shape = layout.joint_start[state], (layout.size(0, state), layout.size(1, state))
+        transposed = block(workspace.spare, 0, (shape[1], shape[0]))
+        transpose(block(payoffs[1], first, shape), transposed)
+        rows = block(strategies, layout.choice_start[0, state], shape[:1])
+        columns = block(strategies, layout.choice_start[1, state], shape[1:])
+        solve_nash(block(payoffs[0], first, shape), transposed, ANY_LABEL, workspace, rows, columns)
