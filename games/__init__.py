@@ -22,8 +22,7 @@ from games.catalog.repeated import repeated_game
 from games.catalog.soccer import soccer
 from games.catalog.windy_gridworld import windy_gridworld
 from games.formats.loading import load, save, to_frame
-from games.model.dynamics import Dynamics
-from games.model.game import Game, mdp
+from games.model.game import Dynamics, Game, mdp
 from games.model.joint_policy import JointPolicy
 from games.model.outline import Outline
 from games.model.policy import Policy

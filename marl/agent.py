@@ -5,16 +5,13 @@ from copy import deepcopy
 from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 
-from games.adapters.live import LiveGame
 from games.compilation import compiled as compiled  # for users' own agents
-from games.model.dynamics import Dynamics
-from games.model.game import Game
+from games.model.game import Dynamics
 from games.model.outline import Outline
 from games.play.streams import Stream, spawn_streams
 from games.storage import validation
 from games.storage.flat import Layout
 from games.storage.space import Space
-from solvers.stage.kernels.certificate import smallest_size
 
 
 class Step(NamedTuple):
@@ -50,21 +47,24 @@ class Seat:
     """All that a new agent may know of a game, which never includes transition probabilities."""
 
     player: int
-    space: Space
-    discount: float
+    outline: Outline
     stream: Stream
     """This seat's own random numbers."""
     signal: Stream
     """This seat's copy of random numbers that all seats see. Drawing one a step keeps them in time."""
-    n_outcomes: int
-    """How many different transitions to make room for."""
     reveal_dynamics: Callable[[], Dynamics]
     """For model-based agents: the rewards and next states."""
-    reward_unit: float = 1.0
-    """The size of the smallest reward. A far smaller difference between values is only rounding."""
 
     def __post_init__(self) -> None:
         validation.player_number(self.player, self.space.n_players)
+
+    @property
+    def space(self) -> Space:
+        return self.outline.space
+
+    @property
+    def discount(self) -> float:
+        return self.outline.discount
 
     @property
     def layout(self) -> Layout:
@@ -83,33 +83,20 @@ class Seat:
         return len(self.space.actions[self.player])
 
 
-def seats(problem: Game | Dynamics | Outline | LiveGame, *, seed: int = 0) -> list[Seat]:
+class Problem(Protocol):
+    """An `Outline`, a `Dynamics`, a `Game` or a live environment."""
+
+    @property
+    def outline(self) -> Outline: ...
+
+    def reveal_dynamics(self) -> Dynamics: ...
+
+
+def seats(problem: Problem, *, seed: int = 0) -> list[Seat]:
     """A seat for each player, with the streams that `train` gives them for this seed."""
-    space, seed = problem.space, validation.whole_number("seed", seed)
-    _, *streams, signal = spawn_streams(seed, space.n_players + 2)
-
-    def reveal_dynamics() -> Dynamics:
-        if not isinstance(problem, Game | Dynamics):
-            raise ValueError(
-                f"this needs the rewards and next states, which {problem!r} does not know"
-            )
-        return problem.dynamics
-
-    if isinstance(problem, Game | Dynamics):
-        rewards = (problem.outcomes if isinstance(problem, Game) else problem).rewards
-        n_outcomes, unit = len(rewards), smallest_size(rewards)
-    else:
-        n_outcomes, unit = max(4 * int(space.layout.joint_start[-1]), 2**22), 1.0
+    outline, seed = problem.outline, validation.whole_number("seed", seed)
+    _, *streams, signal = spawn_streams(seed, outline.space.n_players + 2)
     return [
-        Seat(
-            player,
-            space,
-            problem.discount,
-            stream,
-            deepcopy(signal),
-            n_outcomes,
-            reveal_dynamics,
-            unit,
-        )
+        Seat(player, outline, stream, deepcopy(signal), problem.reveal_dynamics)
         for player, stream in enumerate(streams)
     ]

@@ -1,14 +1,9 @@
 """What is optimal: matrix game solvers, planners, and exact measures of policies."""
 
 from solvers.errors import LimitError, SolverError, UnboundedError
-from solvers.measures.evaluation import (
-    BestResponse,
-    Evaluation,
-    best_response,
-    evaluate,
-    exploitability,
-    nash_conv,
-)
+from solvers.measures.evaluation import Evaluation, evaluate
+from solvers.measures.regret import exploitability, nash_conv
+from solvers.measures.response import BestResponse, best_response
 from solvers.measures.security import Security, security
 from solvers.planners.fictitious_play import (
     FictitiousPlay,

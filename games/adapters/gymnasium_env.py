@@ -6,8 +6,8 @@ from typing import Any
 import gymnasium
 
 from games.model.game import Game
-from games.model.policy import Policy, strategies_of
-from games.play.episode import Episode, draw
+from games.model.policy import Policy
+from games.play.episode import Episode
 
 
 class GameEnv(gymnasium.Env):
@@ -17,7 +17,7 @@ class GameEnv(gymnasium.Env):
         self.game, self.player = game, player
         self.observation_space = gymnasium.spaces.Discrete(game.n_states)
         self.action_space = gymnasium.spaces.Discrete(len(game.actions[player]))
-        self._episode, self._strategies = Episode(game, episode_length), strategies_of(policies)
+        self._episode, self._policies = Episode(game, episode_length), policies
 
     def reset(self, *, seed: int | None = None, options: Any = None) -> tuple[int, dict[str, Any]]:
         super().reset(seed=seed)
@@ -26,8 +26,8 @@ class GameEnv(gymnasium.Env):
 
     def step(self, action: Any) -> tuple[int, float, bool, bool, dict[str, Any]]:
         actions = [
-            action if seat == self.player else self._move_of(seat)
-            for seat in range(self.game.n_players)
+            action if seat == self.player else self._episode.move_of(policy, self.np_random)
+            for seat, policy in enumerate(self._policies)
         ]
         rewards, terminated, truncated = self._episode.step(actions, self.np_random)
         return (
@@ -37,8 +37,3 @@ class GameEnv(gymnasium.Env):
             truncated,
             self._episode.info(self.player),
         )
-
-    def _move_of(self, player: int) -> int:
-        layout, state = self.game.space.layout, self._episode.state
-        first, last = layout.choice_start[player, state : state + 2]
-        return layout.action(player, state, draw(self._strategies[first:last], self.np_random))

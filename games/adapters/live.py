@@ -2,12 +2,15 @@
 
 import math
 from collections.abc import Callable, Hashable, Iterable
-from dataclasses import dataclass
-from typing import Any
+from copy import deepcopy
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, Never
 
 from games.adapters import spaces
 from games.adapters.environments import Environment, environment_of
 from games.building import from_rules
+from games.model.outline import Outline
 from games.storage import validation
 from games.storage.flat import full_layout
 from games.storage.space import Space
@@ -24,6 +27,19 @@ class LiveGame:
     states_are_listed: bool
     discount: float
     name: str
+
+    model = None
+
+    @cached_property
+    def outline(self) -> Outline:
+        return Outline.of(self.space, self.discount)
+
+    def reveal_dynamics(self) -> Never:
+        raise ValueError(f"this needs the rewards and next states, which {self!r} does not know")
+
+    def own_copy(self) -> LiveGame:
+        """One that play elsewhere does not disturb."""
+        return replace(self, environment=deepcopy(self.environment))
 
     @property
     def n_players(self) -> int:

@@ -2,8 +2,7 @@
 
 import itertools
 
-from games.model.dynamics import Dynamics
-from games.model.game import Game
+from games.model.game import Dynamics, Game
 
 SITES = (1, 2, 3, 4)
 MOVING_COST = ((0, 100, 200, 300), (100, 0, 100, 200), (200, 100, 0, 100), (300, 200, 100, 0))

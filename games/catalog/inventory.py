@@ -4,8 +4,7 @@ import math
 from collections.abc import Mapping, Sequence
 
 from games.building.from_rules import UNLIMITED
-from games.model.dynamics import Dynamics
-from games.model.game import Game
+from games.model.game import Dynamics, Game
 from games.storage import validation
 from games.storage.flat import offsets
 

@@ -4,8 +4,7 @@ from dataclasses import replace
 from typing import Literal, get_args
 
 from games.model.board import COMPASS, Board, Cell
-from games.model.dynamics import Dynamics
-from games.model.game import Game
+from games.model.game import Dynamics, Game
 
 type Gusts = Literal["everywhere", "windy", "nowhere"]
 

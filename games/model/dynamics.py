@@ -3,12 +3,14 @@
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any, Self
 
 import numpy as np
 
 from games.building import from_rules
 from games.model.board import Board
+from games.model.outline import Outline
+from games.precision import NOISE
 from games.storage import validation
 from games.storage.flat import (
     Booleans,
@@ -22,13 +24,10 @@ from games.storage.flat import (
 )
 from games.storage.space import Space
 
-if TYPE_CHECKING:
-    from games.model.game import Game
-
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Dynamics:
-    """A game less its transition probabilities: what a model-based learner may know of it."""
+class Mechanics:
+    """All of a `Dynamics` but the ways to make a game of it, which stand beside `Game`."""
 
     space: Space
     outcome_start: Integers
@@ -67,7 +66,7 @@ class Dynamics:
         name: str = "problem",
         max_states: int = from_rules.MAX_STATES,
         max_outcomes: int = from_rules.MAX_OUTCOMES,
-    ) -> Dynamics:
+    ) -> Self:
         """One decision maker who pays `cost(s, a, w)` and moves to `evolve(s, a, w)`, or None to end.
 
         `actions(s)` lists what is legal, and `disturbances` what `w` can be, as a list or a function
@@ -118,34 +117,15 @@ class Dynamics:
         """`[outcome]`, with END wherever the episode is over."""
         return ending_at(self.ends, self.destinations)
 
-    @property
-    def dynamics(self) -> Dynamics:
-        """Itself, so that it can stand wherever only a game's dynamics are needed."""
+    @cached_property
+    def outline(self) -> Outline:
+        known = self.space, self.discount
+        return Outline.of(
+            *known, ends=self.ends, disturbances=self.disturbances, rewards=self.rewards
+        )
+
+    def reveal_dynamics(self) -> Self:
         return self
-
-    def with_law(self, law: Mapping[Any, float] | Callable[[Any], Mapping[Any, float]]) -> Game:
-        """The game in which `w` follows `law`: `{w: probability}`, or a function of the state."""
-        if not self.disturbances:
-            raise ValueError("with_law needs the labelled disturbances of Dynamics.from_costs")
-        probability: list[float] = []
-        n_actions = np.diff(self.space.layout.joint_start).tolist()
-        for state, listed, copies in zip(self.space.states, self.disturbances, n_actions):
-            chances = law(state) if callable(law) else law
-            if not isinstance(chances, Mapping) or chances.keys() - set(listed):
-                raise ValueError(
-                    f"the law in state {state!r} must map some of {list(listed)} to probabilities, "
-                    f"not be {chances!r}"
-                )
-            probability += [chances.get(w, 0) for w in listed] * copies
-        return self.with_probabilities(validation.numbers("law", probability), self.shared_laws)
-
-    def with_probabilities(self, probability: Floats, shared_laws: Integers | None = None) -> Game:
-        """The game with this probability for each outcome of the flat storage."""
-        from games.model.game import Game  # which in turn offers its dynamics
-
-        outcomes = Outcomes(self.outcome_start, probability, self.destinations, self.rewards)
-        known = self.initial, self.discount, self.name, shared_laws, self.board, self.disturbances
-        return Game(self.space, outcomes, *known)
 
     def laws(self, *, pooled: bool) -> Integers:
         """For each joint action, the first that is known to have the same law."""
@@ -171,7 +151,7 @@ def same_law(outcomes: Outcomes, others: Integers) -> Booleans:
     comparable = sizes == sizes[others]
     shift = np.repeat(np.where(comparable, start[others] - start[:-1], 0), sizes)
     difference = outcomes.probability - outcomes.probability[np.arange(len(shift)) + shift]
-    return comparable & np.logical_and.reduceat(np.abs(difference) <= 1e-12, start[:-1])
+    return comparable & np.logical_and.reduceat(np.abs(difference) <= NOISE, start[:-1])
 
 
 def _law_numbers(

@@ -1,9 +1,9 @@
 """The one model: a stochastic game. An MDP has one player, and a matrix game has one state."""
 
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, fields
 from functools import cached_property
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -11,8 +11,10 @@ from numpy.typing import ArrayLike
 from games.building import from_arrays, from_rules
 from games.model.board import Board
 from games.model.display import SHOWN_STATES, html_table
-from games.model.dynamics import Dynamics, leaders, same_law
+from games.model.dynamics import Mechanics, leaders, same_law
+from games.model.outline import Outline
 from games.model.policy import Policy, PolicyLike, as_policy, uniform_policy
+from games.precision import EPSILON
 from games.storage import validation
 from games.storage.flat import (
     END,
@@ -196,6 +198,29 @@ class Game:
             raise ValueError(f"a nashpy.Game has two players and one state, unlike {self!r}")
         return nashpy.Game(*self.expected_rewards.reshape(2, *map(len, self.actions)).copy())
 
+    @property
+    def model(self) -> Self:
+        """Itself. A live environment has none, and can only be played."""
+        return self
+
+    def own_copy(self) -> Self:
+        """One that play elsewhere does not disturb, as it cannot disturb this one."""
+        return self
+
+    def reveal_dynamics(self) -> Dynamics:
+        return self.dynamics
+
+    @cached_property
+    def outline(self) -> Outline:
+        return Outline.of(
+            self.space,
+            self.discount,
+            players=self.players,
+            ends=self.ends,
+            disturbances=self.disturbances,
+            rewards=self.outcomes.rewards,
+        )
+
     @cached_property
     def dynamics(self) -> Dynamics:
         """The game less its transition probabilities."""
@@ -233,16 +258,24 @@ class Game:
             stakes = np.array(
                 [np.add.reduceat(probability * np.abs(paid), start[:-1]) for paid in rewards.T]
             )
-            expected[np.abs(expected) <= 4 * np.finfo(float).eps * stakes] = 0
+            expected[np.abs(expected) <= 4 * EPSILON * stakes] = 0
         return read_only(expected)
+
+    @cached_property
+    def reward_sums(self) -> Floats | None:
+        """`[state]`: what two players earn together, if but for rounding no action changes that."""
+        if self.n_players != 2:
+            return None
+        sums, starts = self.expected_rewards.sum(axis=0), self.space.layout.joint_start[:-1]
+        low, high = np.minimum.reduceat(sums, starts), np.maximum.reduceat(sums, starts)
+        rounding = 4 * EPSILON * np.abs(self.expected_rewards).max()
+        is_zero = np.maximum(high, -low) <= rounding
+        return np.where(is_zero, 0, low) if (is_zero | (high - low <= rounding)).all() else None
 
     @cached_property
     def is_zero_sum(self) -> bool:
         """Whether there are two players, and their expected rewards cancel up to rounding."""
-        if self.n_players != 2:
-            return False
-        first, second = self.expected_rewards
-        return bool(np.abs(first + second).max() <= 1e-15 * np.abs(first).max())
+        return self.reward_sums is not None and not self.reward_sums.any()
 
     def _lock(self) -> None:
         for array in (*self.space.layout, *self.outcomes, self.initial):
@@ -276,10 +309,37 @@ class Game:
         return html_table(repr(self), heading, *rows, n_states=self.n_states)
 
 
-def require_game(game: Any) -> None:
+class Dynamics(Mechanics):
+    """A game less its transition probabilities: what a model-based learner may know of it."""
+
+    def with_law(self, law: Mapping[Any, float] | Callable[[Any], Mapping[Any, float]]) -> Game:
+        """The game in which `w` follows `law`: `{w: probability}`, or a function of the state."""
+        if not self.disturbances:
+            raise ValueError("with_law needs the labelled disturbances of Dynamics.from_costs")
+        probability: list[float] = []
+        n_actions = np.diff(self.space.layout.joint_start).tolist()
+        for state, listed, copies in zip(self.space.states, self.disturbances, n_actions):
+            chances = law(state) if callable(law) else law
+            if not isinstance(chances, Mapping) or chances.keys() - set(listed):
+                raise ValueError(
+                    f"the law in state {state!r} must map some of {list(listed)} to probabilities, "
+                    f"not be {chances!r}"
+                )
+            probability += [chances.get(w, 0) for w in listed] * copies
+        return self.with_probabilities(validation.numbers("law", probability), self.shared_laws)
+
+    def with_probabilities(self, probability: Floats, shared_laws: Integers | None = None) -> Game:
+        """The game with this probability for each outcome of the flat storage."""
+        outcomes = Outcomes(self.outcome_start, probability, self.destinations, self.rewards)
+        known = self.initial, self.discount, self.name, shared_laws, self.board, self.disturbances
+        return Game(self.space, outcomes, *known)
+
+
+def require_game(game: object) -> Game:
     if not isinstance(game, Game):
         hint = "; see games.from_gymnasium and games.live" * hasattr(game, "reset")
         raise ValueError(f"game must be a Game, such as games.soccer(), not {game!r}{hint}")
+    return game
 
 
 def mdp(

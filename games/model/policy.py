@@ -47,9 +47,13 @@ class Policy(Mapping[Hashable, dict[Hashable, float]]):
 
     def __getitem__(self, state: Hashable) -> dict[Hashable, float]:
         number = self.space.index(state)
-        chances = self.probabilities[self._start[number] : self._start[number + 1]].tolist()
+        chances = self.strategy(number).tolist()
         legal = self.space.legal_actions(self.player, number)
         return {action: chance for action, chance in zip(legal, chances) if chance > 0}
+
+    def strategy(self, state: int) -> Floats:
+        """The probability of each legal action, in the state with this number."""
+        return self.probabilities[self._start[state] : self._start[state + 1]]
 
     def __iter__(self) -> Iterator[Hashable]:
         return iter(self.space.states)

@@ -4,24 +4,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from games.compilation import compiled
 from games.model.game import Game
-from games.play.streams import Stream
-from games.storage.flat import END, Booleans, Floats, owners
+from games.storage.flat import Booleans, Floats, owners
 from games.storage.transitions import transition_matrix
 
 _SHORTEST_STAY = 10  # steps, on average, and the most for each state that has to be learned
 
 
-@compiled
 class Restarts(NamedTuple):
     chance: float  # of being cut short, at each step into a state that is astray
     astray: Booleans  # [state]: no play leads from there to an end, or back to all the starts
-
-    def cuts(self, next_state: int, stream: Stream) -> bool:
-        if self.chance == 0 or next_state == END or not self.astray[next_state]:
-            return False
-        return stream.random() < self.chance
 
 
 NEVER = Restarts(0.0, np.zeros(0, bool))

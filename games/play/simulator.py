@@ -1,6 +1,6 @@
-"""A game as a simulator: the part of a match that agents never see."""
+"""A game as a simulator: the part of play that agents never see. It runs compiled or interpreted."""
 
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -8,15 +8,18 @@ import numpy as np
 from games.compilation import compiled, inlined, kernel
 from games.model.game import Game
 from games.play.errors import ILLEGAL_ACTION, fail
-from games.play.restarts import Restarts, restarts_of
-from games.play.streams import Stream
-from games.storage.flat import ILLEGAL, Floats, Integers, Layout
+from games.play.restarts import NEVER, Restarts
+from games.storage.flat import END, Floats, Integers, Layout
 
-_worlds: WeakKeyDictionary[Game, World] = WeakKeyDictionary()
+
+class Chance(Protocol):
+    """A `Stream`, or one of NumPy's generators."""
+
+    def random(self) -> float: ...
 
 
 @compiled
-class World(NamedTuple):
+class Simulator(NamedTuple):
     layout: Layout
     outcome_start: Integers
     thresholds: Floats  # [outcome], cumulative within each joint action
@@ -26,49 +29,39 @@ class World(NamedTuple):
     start_thresholds: Floats
     restarts: Restarts
 
-    def start(self, chance: Stream) -> int:
+    def start(self, chance: Chance) -> int:
         index = _first_above(self.start_thresholds, 0, len(self.start_states), chance.random())
         return int(self.start_states[index])
 
     def step(
-        self, state: int, actions: tuple[int, ...], chance: Stream
+        self, state: int, actions: tuple[int, ...], chance: Chance
     ) -> tuple[int, Floats, int, bool]:
-        """The next state, the rewards, the disturbance, and whether the world cuts the episode short."""
-        layout, joint = self.layout, 0
-        for player in range(len(actions)):
-            position = layout.position(player, state, actions[player])
-            if position == ILLEGAL:
-                fail(ILLEGAL_ACTION, player, state, actions[player])
-            joint = joint * layout.size(player, state) + position
-        joint += layout.joint_start[state]
+        """The next state, the rewards, the disturbance, and whether the episode is cut short."""
+        joint = self.layout.joint(state, actions)
+        if joint < 0:
+            fail(ILLEGAL_ACTION, ~joint, state, actions[~joint])
         first, last = self.outcome_start[joint], self.outcome_start[joint + 1]
         outcome = _first_above(self.thresholds, first, last, chance.random())
-        next_state = int(self.next_state[outcome])
-        cut = self.restarts.cuts(next_state, chance)
+        next_state, restarts = int(self.next_state[outcome]), self.restarts
+        may_cut = restarts.chance > 0 and next_state != END and restarts.astray[next_state]
+        cut = bool(may_cut) and chance.random() < restarts.chance
         return next_state, self.rewards[outcome], int(outcome - first), cut
 
 
-def world_of(game: Game) -> World:
-    """The game's simulator, which all its matches share."""
-    if game not in _worlds:
+_simulators: WeakKeyDictionary[Game, Simulator] = WeakKeyDictionary()
+
+
+def simulator_of(game: Game) -> Simulator:
+    """One that never cuts an episode short. It is made once for each game."""
+    if game not in _simulators:
         start, probability, _, rewards = game.outcomes
-        thresholds, start_states = np.empty_like(probability), np.flatnonzero(game.initial)
+        thresholds, starts = np.empty_like(probability), np.flatnonzero(game.initial)
         _accumulate(start, probability, thresholds)
-        next_state, start_thresholds = (
-            game.episodic_next_state,
-            game.initial[start_states].cumsum(),
+        outcomes = start, thresholds, game.episodic_next_state, rewards
+        _simulators[game] = Simulator(
+            game.space.layout, *outcomes, starts, game.initial[starts].cumsum(), NEVER
         )
-        _worlds[game] = World(
-            game.space.layout,
-            start,
-            thresholds,
-            next_state,
-            rewards,
-            start_states,
-            start_thresholds,
-            restarts_of(game),
-        )
-    return _worlds[game]
+    return _simulators[game]
 
 
 @inlined

@@ -67,6 +67,24 @@ class Layout(NamedTuple):
                 high = middle
         return ILLEGAL
 
+    def rank(self, state: int, actions: tuple[int, ...], players: Sequence[int]) -> int:
+        """The place of these players' actions among all their joint actions, the first slowest.
+
+        If one is illegal, the result is `~player`, which is below 0.
+        """
+        rank = 0
+        for player in players:
+            position = self.position(player, state, actions[player])
+            if position == ILLEGAL:
+                return ~player
+            rank = rank * self.size(player, state) + position
+        return rank
+
+    def joint(self, state: int, actions: tuple[int, ...]) -> int:
+        """The row of the flat storage that holds these actions, or else `~player` as for `rank`."""
+        rank = self.rank(state, actions, range(len(actions)))
+        return rank if rank < 0 else self.joint_start[state] + rank
+
 
 class Outcomes(NamedTuple):
     """What each joint action can lead to. An outcome's rank within its action is its disturbance."""
@@ -88,6 +106,12 @@ def absorbing_ends(layout: Layout, outcomes: Outcomes) -> Booleans:
 def ending_at(ends: Booleans, next_state: Integers) -> Integers:
     """The next states, with END in the place of those in `ends`."""
     return read_only(np.where(ends[next_state], END, next_state)) if ends.any() else next_state
+
+
+def smallest_size(rewards: Floats) -> float:
+    """Of those that are not 0. No penalty ever sets it, so it is a safe unit for a tolerance."""
+    sizes = np.abs(rewards[rewards != 0])
+    return float(sizes.min()) if len(sizes) else 0.0
 
 
 def read_only(array: NDArray[Any]) -> NDArray[Any]:

@@ -52,6 +52,11 @@ class Space:
     def n_states(self) -> int:
         return len(self.states)
 
+    @property
+    def n_joints(self) -> int:
+        """The number of legal joint actions, in all states together."""
+        return int(self.layout.joint_start[-1])
+
     def index(self, state: Hashable) -> int:
         """The number of the state with this label."""
         try:
@@ -76,10 +81,14 @@ class Space:
 
     def joint_number(self, state: int, joint_action: Sequence[Hashable]) -> int:
         """The row of the flat storage that holds this labelled joint action."""
-        joint = 0
-        for player, action in enumerate(joint_action):
-            joint = joint * self.layout.size(player, state) + self.position(player, state, action)
-        return int(self.layout.joint_start[state] + joint)
+        return int(self.layout.joint(state, self.action_numbers(state, joint_action)))
+
+    def action_numbers(self, state: int, joint_action: Sequence[Hashable]) -> tuple[int, ...]:
+        """Each player's part in this labelled joint action, which must be legal."""
+        return tuple(
+            int(self.layout.action(player, state, self.position(player, state, action)))
+            for player, action in enumerate(joint_action)
+        )
 
     def choice_start(self, player: int) -> Integers:
         """Where each state starts in a flat array with one entry for each of a player's choices."""

@@ -7,11 +7,9 @@ from typing import Any
 
 import numpy as np
 
+from games.precision import EPSILON, SUM_TOLERANCE
 from games.storage.flat import END, Floats, Integers, Outcomes, offsets, owner
 from games.storage.space import Space
-
-# Wide enough for probabilities that were stored in single precision.
-SUM_TOLERANCE = 1e-6
 
 MAX_CATALOG_OUTCOMES = 200_000_000
 
@@ -94,10 +92,15 @@ def labels(name: str, given: Iterable[Hashable] | None, size: int) -> Sequence[H
         return given
     if not isinstance(given, Iterable):
         raise ValueError(f"{name} must list {size} labels, not be {given!r}")
-    found = tuple(given.tolist() if isinstance(given, np.ndarray) else given)
+    found = listed(name, given)
     if len(found) != size:
         raise ValueError(f"{name} has {len(found)} labels, but the arrays call for {size}")
-    return distinct(name, found)
+    return found
+
+
+def listed(name: str, given: Iterable[Hashable]) -> tuple[Hashable, ...]:
+    """Distinct labels, with Python's numbers in the place of an array's."""
+    return distinct(name, tuple(given.tolist() if isinstance(given, np.ndarray) else given))
 
 
 def distinct(name: str, found: tuple[Hashable, ...]) -> tuple[Hashable, ...]:
@@ -125,7 +128,7 @@ def distributions(probability: Floats, starts: Integers, describe: Callable[[int
     if excess.max() > SUM_TOLERANCE:
         run = int(np.argmax(excess > SUM_TOLERANCE))
         raise ValueError(f"{describe(run)}: probabilities sum to {totals[run]:.10g}, not 1")
-    if excess.max() > 8 * np.finfo(float).eps:
+    if excess.max() > 8 * EPSILON:
         return probability / np.repeat(totals, sizes)
     return probability
 

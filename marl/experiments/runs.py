@@ -1,20 +1,19 @@
 """The work of one run, which is the same in any process: training, and measuring frozen policies."""
 
 from collections.abc import Mapping, Sequence
-from copy import deepcopy
 from typing import Any, NamedTuple
 
 import numpy as np
 
 import solvers
-from games.adapters.live import LiveGame
 from games.model.policy import Policy, policies_of, strategies_of
 from games.storage.flat import Floats
 from marl.experiments.design import Run, Terms, all_seatings
 from marl.experiments.sampling import sampled_payoffs
 from marl.training.entrants import Entrant
 from marl.training.match import Match
-from solvers.measures.evaluation import has_value, regrets, start_payoffs
+from solvers.measures.evaluation import start_payoffs
+from solvers.measures.regret import has_value, regrets
 
 COLUMNS = (
     "game",
@@ -36,7 +35,7 @@ class Outcome(NamedTuple):
 
 
 def train(run: Run, terms: Terms, seed: int, game: Any, *players: Entrant) -> Outcome:
-    match = Match(_own_copy(game), players, seed=seed, episode_length=terms.episode_length)
+    match = Match(game.own_copy(), players, seed=seed, episode_length=terms.episode_length)
     referee, rows, frozen = Referee(game, run, terms, seed), [], []
     for stop in terms.stops:
         policies = match.run(stop - match.steps).own_policies()
@@ -79,7 +78,7 @@ def last_policies(game: Any, frozen: Floats) -> tuple[Policy, ...]:
 class Referee:
     def __init__(self, game: Any, run: Run, terms: Terms, seed: int) -> None:
         self._game, self._run, self._episodes, self._seed = game, run, terms.episodes, seed
-        self._has_model = not isinstance(game, LiveGame)
+        self._has_model = game.model is not None
         self._has_value = self._has_model and has_value(game)
         self.measures_regret = self._has_model and not self._has_value
 
@@ -105,7 +104,7 @@ class Referee:
             seed = int(
                 np.random.SeedSequence([self._seed, stop, 1]).generate_state(1, np.uint64)[0]
             )
-            payoffs = sampled_payoffs(_own_copy(game), weights, self._episodes, seed)
+            payoffs = sampled_payoffs(game.own_copy(), weights, self._episodes, seed)
         for seat, entrant in enumerate(seating):
             opponent, *more = set(seating[:seat] + seating[seat + 1 :]) or {entrant}
             if self._has_value:
@@ -126,7 +125,3 @@ class Referee:
                     )
                 )
         return rows
-
-
-def _own_copy(game: Any) -> Any:
-    return deepcopy(game, {id(game.space): game.space}) if isinstance(game, LiveGame) else game

@@ -82,7 +82,7 @@ class Experience(NamedTuple):
 
 
 def new_experience(seat: Seat, n_entries: int) -> Experience:
-    n_links = min(max(seat.n_outcomes, 2**16), n_entries * (seat.n_states + 1))
+    n_links = min(max(seat.outline.n_outcomes, 2**16), n_entries * (seat.n_states + 1))
     visits, first_link = np.zeros((2, n_entries), np.int64)
     rewards, squares, spread = np.zeros((3, n_entries))
     return Experience(

@@ -10,8 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from games.compilation import block, compiled, fastest, kernel
-from games.model.dynamics import Dynamics
-from games.model.game import Game
+from games.model.game import Dynamics, Game
 from games.play.errors import BAD_DISTURBANCE, DIVERGED, ILLEGAL_ACTION, fail
 from games.play.streams import Stream
 from games.storage import validation
@@ -205,12 +204,12 @@ class Sfpl(NamedTuple):
     def estimated_game(self, problem: Game | Dynamics) -> Game:
         """The problem under the counted laws: the paper's MDP_t. A law never seen is uniform."""
         start = self.model.outcome_start
-        if not np.array_equal(problem.dynamics.outcome_start, start):
+        if not np.array_equal(problem.reveal_dynamics().outcome_start, start):
             raise ValueError(f"this agent was not made for {problem!r}")
         rows = owners(start)
         seen, totals = self.model.outcome_counts(), self.model.counts[self.model.tally[rows]]
         uniform = 1 / np.diff(start)[rows]
-        return problem.dynamics.with_probabilities(
+        return problem.reveal_dynamics().with_probabilities(
             np.divide(seen, totals, uniform, where=totals > 0)
         )
 

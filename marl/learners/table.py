@@ -8,7 +8,7 @@ import numpy as np
 from games.compilation import block, compiled, fastest, if_offered, kernel
 from games.play.errors import DIVERGED, ILLEGAL_ACTION, fail
 from games.storage import validation
-from games.storage.flat import ILLEGAL, Booleans, Floats, Integers, Layout, offsets, owners
+from games.storage.flat import Booleans, Floats, Integers, Layout, offsets, owners
 from marl.agent import Seat
 from marl.learners.memory import finite
 from marl.learners.rules.stage import Stage, StageRule
@@ -38,13 +38,10 @@ class Table(NamedTuple):
     scratch: Floats  # for one state's cells
 
     def entry(self, state: int, actions: tuple[int, ...]) -> int:
-        offset = 0
-        for player in self.axes:
-            position = self.layout.position(player, state, actions[player])
-            if position == ILLEGAL:
-                fail(ILLEGAL_ACTION, player, state, actions[player])
-            offset = offset * self.layout.size(player, state) + position
-        return self.entry_start[state] + offset
+        rank = self.layout.rank(state, actions, self.axes)
+        if rank < 0:
+            fail(ILLEGAL_ACTION, ~rank, state, actions[~rank])
+        return self.entry_start[state] + rank
 
     def cell(self, state: int, entry: int, which: int) -> int:
         """Where in `cells` the entry of the tracked player number `which` lies."""

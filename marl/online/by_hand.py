@@ -9,14 +9,11 @@ import numpy as np
 
 from games.formats.archive import container, contents
 from games.formats.files import PathLike, naming
-from games.model.dynamics import Dynamics
-from games.model.game import Game
-from games.model.outline import Outline
 from games.model.policy import Policy, as_policy
 from games.play.errors import PlayError
 from games.storage import validation
 from games.storage.flat import END, Floats
-from marl.agent import Step, seats
+from marl.agent import Problem, Step, seats
 from marl.learners.memory import learned_arrays, restore
 from marl.online.logs import logged_steps
 from marl.online.translation import Translation
@@ -37,18 +34,18 @@ class Learner:
 
     def __init__(
         self,
-        problem: Game | Dynamics | Outline,
+        problem: Problem,
         algorithm: Entrant,
         *,
         player: int = 0,
         seed: int = 0,
     ) -> None:
-        if not isinstance(problem, Game | Dynamics | Outline):
+        if not hasattr(problem, "outline"):
             raise ValueError(f"problem must be a games.Game, Dynamics or Outline, not {problem!r}")
-        self.problem, self.space = problem, problem.space
+        self.problem, self.space = problem, problem.outline.space
         self.player = validation.player_number(player, self.space.n_players)
         seat = seats(problem, seed=seed)[self.player]
-        self._numbers = Translation(problem, seat.reveal_dynamics)
+        self._numbers = Translation(problem.outline, seat.reveal_dynamics)
         self.agent = new_agent(algorithm, replace(seat, reveal_dynamics=self._numbers.dynamics))
         self._kind = getattr(algorithm, "name", None)
         self._stepper = Stepper(self.agent, self.player, self.space)
@@ -140,7 +137,7 @@ class Learner:
     @property
     def values(self) -> Floats:
         """The agent's estimate for each state, in their order."""
-        return np.where(self.problem.ends, 0.0, self.agent.values())  # type: ignore[attr-defined]
+        return np.where(self.problem.outline.ends, 0.0, self.agent.values())  # type: ignore[attr-defined]
 
     def save(self, path: PathLike) -> None:
         """Write what it has learned to an .npz archive, for `restore`."""
@@ -164,7 +161,7 @@ class Learner:
         return {
             "kind": "learner",
             "player": self.player,
-            "discount": self.problem.discount,
+            "discount": self.problem.outline.discount,
             "algorithm": self._kind,
         }
 

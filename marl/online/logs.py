@@ -57,7 +57,7 @@ def _step(record: Any, numbers: Translation) -> Step:
 
 def _records(sheet: Sheet, numbers: Translation, decimal: str | None) -> Iterator[tuple[Any, ...]]:
     columns, space = dict(zip(map(str.lower, sheet.header), sheet.columns)), numbers.space
-    players = getattr(numbers.problem, "players", range(space.n_players))
+    players = numbers.outline.players
 
     names = {*_FIELDS, "to_state", "terminated", "terminal", "done", "dones", "is_done"}
     sheet.require_usable(
@@ -96,9 +96,7 @@ def _records(sheet: Sheet, numbers: Translation, decimal: str | None) -> Iterato
         for labels, own in zip(space.actions, each_player("action", "a_"))
     ]
     following = zip(column("next_state", "to_state"), ended)
-    disturbance_of = _by_text(
-        set(itertools.chain(*getattr(numbers.problem, "disturbances", ()))) or range(2**12)
-    )
+    disturbance_of = _by_text(set(itertools.chain(*numbers.outline.disturbances)) or range(2**12))
     return zip(
         map(state_of, columns["state"]),
         actions[0] if len(actions) == 1 else zip(*actions),

@@ -7,17 +7,18 @@ from typing import Any
 
 import numpy as np
 
-from games.model.dynamics import Dynamics
+from games.model.game import Dynamics
+from games.model.outline import Outline
 from games.storage import validation
 from games.storage.flat import END
 from marl.agent import Step
 
 
 class Translation:
-    def __init__(self, problem: Any, reveal_dynamics: Callable[[], Dynamics]) -> None:
-        self.problem, self.space, self.dynamics = problem, problem.space, cache(reveal_dynamics)
+    def __init__(self, outline: Outline, reveal_dynamics: Callable[[], Dynamics]) -> None:
+        self.outline, self.space, self.dynamics = outline, outline.space, cache(reveal_dynamics)
         self.state, self.joint = cache(self._state_number), cache(self._joint_numbers)
-        self._ends = {END, *np.flatnonzero(problem.ends).tolist()}
+        self._ends = {END, *np.flatnonzero(outline.ends).tolist()}
 
     def step(
         self,
@@ -80,15 +81,11 @@ class Translation:
             raise ValueError(
                 f"action must hold an action for each of {space.n_players} players, not be {action!r}"
             )
-        joint = space.joint_number(number, labels)
-        return (
-            number,
-            tuple(space.layout.choice_action[space.joint_choices[:, joint]].tolist()),
-            joint,
-        )
+        actions = space.action_numbers(number, labels)
+        return number, actions, int(space.layout.joint(number, actions))
 
     def disturbance(self, state: int, disturbance: Hashable, name: str) -> int:
-        labels = getattr(self.problem, "disturbances", ())
+        labels = self.outline.disturbances
         if not labels:
             return validation.whole_number(name, disturbance)
         if disturbance not in labels[state]:

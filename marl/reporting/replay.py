@@ -8,7 +8,7 @@ import numpy as np
 from games.model.board import COMPASS
 from games.model.game import Game
 from games.model.policy import Policy
-from games.play.episode import Episode, draw
+from games.play.episode import Episode
 
 LONGEST = 60
 
@@ -17,9 +17,9 @@ def replay(game: Game, policies: Sequence[Policy], seed: int) -> list[dict[str, 
     """A frame has each player's cell, who holds the ball if there is one, and a caption."""
     rng, episode = np.random.default_rng(seed), Episode(game, LONGEST)
     episode.start(rng)
-    frames, tables = [_frame(game, episode.state, "start")], list(map(np.asarray, policies))
+    frames = [_frame(game, episode.state, "start")]
     while not episode.is_over:
-        actions = [draw(table[episode.state], rng) for table in tables]
+        actions = [episode.move_of(policy, rng) for policy in policies]
         rewards, terminated, truncated = episode.step(actions, rng)
         moves = [own[action] for own, action in zip(game.actions, actions)]
         caption = ", ".join(

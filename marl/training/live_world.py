@@ -3,8 +3,8 @@
 import math
 import operator
 from collections import defaultdict
-from collections.abc import Hashable
-from typing import Any
+from collections.abc import Hashable, Mapping
+from typing import Self
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -13,7 +13,7 @@ from games.adapters.environments import Sight
 from games.adapters.live import LiveGame
 from games.model.policy import Policy
 from games.play.streams import Stream
-from games.storage.flat import END, ragged_layout
+from games.storage.flat import END, Floats, ragged_layout
 from games.storage.space import Space
 
 _last_users: WeakKeyDictionary[LiveGame, object] = WeakKeyDictionary()
@@ -25,16 +25,22 @@ class LiveWorld:
     """Agents size their tables before any mask is seen, so they have every action everywhere. To them
     a masked one means "a random legal action", which is never better than the best legal one."""
 
+    is_compilable = False
+
     def __init__(self, game: LiveGame) -> None:
         self._game, self._is_seeded, self._token = game, False, object()
         self.states: list[Hashable] = list(game.space.states) if game.states_are_listed else []
         self._numbers = {state: number for number, state in enumerate(self.states)}
         self._legal: dict[int, list[int]] = {}  # now, for each player that has a mask
         self._ever_legal: dict[tuple[int, int], set[int]] = defaultdict(set)  # by player and state
-        self.restarts = False
-        """Whether to cut an episode short that has long shown no state that is new to it."""
+        self._restarts = False
         self._in_episode: set[int] = set()
         self._idle_steps, self._patience = 0, _FIRST_PATIENCE
+
+    def simulator(self, restarts: bool, fixed: Mapping[int, Floats]) -> Self:
+        """It takes play for stuck if an episode has long shown no state that is new to it."""
+        self._restarts = restarts and not self._game.environment.has_time_limit
+        return self
 
     def resumes(self) -> bool:
         """Return whether its episode is still under way: no other match has used the environment."""
@@ -48,7 +54,7 @@ class LiveWorld:
 
     def step(
         self, state: int, actions: tuple[int, ...], chance: Stream
-    ) -> tuple[int, Any, int, bool]:
+    ) -> tuple[int, tuple[float, ...], int, bool]:
         labels = self._game.space.actions
         played = list(map(operator.getitem, labels, actions))
         for player, legal in self._legal.items():
@@ -60,7 +66,7 @@ class LiveWorld:
         if sight is None:
             return END, rewards, 0, False
         number = self._number(sight)
-        return number, rewards, 0, truncated or (self.restarts and self._may_be_stuck(number))
+        return number, rewards, 0, truncated or (self._restarts and self._may_be_stuck(number))
 
     def _may_be_stuck(self, state: int) -> bool:
         """Without a model there is no telling, so each cut makes the next one come later."""

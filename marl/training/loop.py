@@ -1,10 +1,9 @@
 """The one loop. It runs compiled if every agent can, and otherwise interpreted from this source."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple, Protocol
 
 from games.compilation import compiled, kernel
-from games.play.simulator import World
 from games.play.streams import Stream
 from games.storage.flat import END, Floats, Integers
 from marl.agent import Agent, Step
@@ -12,13 +11,24 @@ from marl.agent import Agent, Step
 # The places in the loop's counters.
 STATE, STEPS, EPISODES, EPISODE_STEPS = range(4)
 
+type Rewards = Floats | Sequence[float]
+
+
+class Steppable(Protocol):
+    def start(self, chance: Stream) -> int: ...
+
+    def step(
+        self, state: int, actions: tuple[int, ...], chance: Stream
+    ) -> tuple[int, Rewards, int, bool]:
+        """The next state, the rewards, the disturbance, and whether the episode is cut short."""
+
 
 @compiled
 class Lineup(NamedTuple):
     """The agents as a linked list, so that compiled code knows the class in each seat."""
 
-    agent: Any
-    others: Any
+    agent: Agent
+    others: Lineup | Nobody
 
     def act(self, state: int) -> tuple[int, ...]:
         # Unlike int(), `| 0` refuses to compile for an action that is no whole number.
@@ -28,7 +38,7 @@ class Lineup(NamedTuple):
         self.agent.observe(step)
         self.others.observe(step)
 
-    def collect(self, rewards: Floats, player: int) -> tuple[float, ...]:
+    def collect(self, rewards: Rewards, player: int) -> tuple[float, ...]:
         """The rewards as a tuple, which an agent can keep but not change."""
         return (float(rewards[player]),) + self.others.collect(rewards, player + 1)
 
@@ -41,7 +51,7 @@ class Nobody(NamedTuple):
     def observe(self, step: Step) -> None:
         pass
 
-    def collect(self, rewards: Floats, player: int) -> tuple[()]:
+    def collect(self, rewards: Rewards, player: int) -> tuple[()]:
         return ()
 
 
@@ -51,7 +61,7 @@ def line_up(agents: Sequence[Agent]) -> Lineup | Nobody:
 
 @kernel
 def play(
-    world: World,
+    world: Steppable,
     lineup: Lineup,
     chance: Stream,
     counters: Integers,

@@ -11,12 +11,10 @@ import numpy as np
 from games.adapters.live import LiveGame
 from games.compilation import fastest, is_compilable
 from games.compilation.interrupts import deferred_interrupt
-from games.model.game import Game, require_game
+from games.model.game import Game
 from games.model.joint_policy import JointPolicy, joint_play
 from games.model.policy import as_policy
 from games.play.errors import PlayError
-from games.play.restarts import NEVER, restarts_of
-from games.play.simulator import World, world_of
 from games.play.streams import spawn_streams
 from games.storage import validation
 from games.storage.flat import END, Floats
@@ -24,11 +22,10 @@ from marl.agent import Agent, seats
 from marl.learners.fixed import FixedPlayer
 from marl.learners.memory import Within
 from marl.training.entrants import Entrant, new_agent, one_for_each_seat, recipe_of
-from marl.training.live_world import LiveWorld
-from marl.training.loop import EPISODES, STATE, STEPS, line_up, play
+from marl.training.loop import EPISODES, STATE, STEPS, Steppable, line_up, play
 from marl.training.stability import Watch
 from marl.training.stepping import Stepper
-from solvers.measures.evaluation import require_bounded
+from marl.training.worlds import world_of
 
 # Play goes in slices of about this long, between which Ctrl-C and progress reports get through.
 _SLICE_SECONDS = 0.02
@@ -47,17 +44,14 @@ class Match:
         seed: int = 0,
         episode_length: int | None = None,
     ) -> None:
-        if not isinstance(game, LiveGame):
-            require_game(game)
-            require_bounded(game)
+        self._world = world_of(game)
         entrants = one_for_each_seat(players, game.n_players)
         if episode_length is not None:
             episode_length = validation.whole_number("episode_length", episode_length, least=1)
         self.game: Any = game
         self.recipes, self.episode_length = list(map(recipe_of, entrants)), episode_length
         self.agents = tuple(map(new_agent, entrants, seats(game, seed=seed)))
-        self._live = LiveWorld(game) if isinstance(game, LiveGame) else None
-        self.is_compiled = not self._live and all(map(is_compilable, self.agents))
+        self.is_compiled = self._world.is_compilable and all(map(is_compilable, self.agents))
         """False if an agent, its rule or the environment is plain Python: the loop is interpreted."""
 
         self._counters = np.array([END, 0, 0, 0], np.int64)
@@ -85,7 +79,7 @@ class Match:
         """
         left = steps = validation.whole_number("steps", steps)
         self._keep_watch(until_stable, validation.fraction("tolerance", tolerance))
-        if self._live and not self._live.resumes():
+        if not self._world.resumes():
             self._counters[STATE] = END
         with deferred_interrupt() as interrupted, self._labelled_errors():
             while left and not (interrupted or self.is_stable):
@@ -97,10 +91,7 @@ class Match:
     @property
     def policies(self) -> tuple[Any, ...]:
         """Each agent's present `Policy`, without exploration; None if it has no `policy()`."""
-        return tuple(
-            self._live.seen_policy(one) if self._live and one else one
-            for one in self.own_policies()
-        )
+        return tuple(one and self._world.seen_policy(one) for one in self.own_policies())
 
     @property
     def is_signalled(self) -> bool:
@@ -118,7 +109,7 @@ class Match:
     @property
     def values(self) -> tuple[Any, ...]:
         """Each agent's estimate of its own value, by state; None if it has no `values()`."""
-        ends = False if self._live else self.game.ends
+        ends = self.game.outline.ends
         return tuple(
             None if found is None else np.where(ends, 0.0, found)[: len(self.states)]
             for found in self._ask("values")
@@ -136,7 +127,7 @@ class Match:
     @property
     def states(self) -> Sequence[Hashable]:
         """The game's states, or those that a live environment has shown."""
-        return self._live.states if self._live else self.game.states
+        return self._world.states
 
     @property
     def is_stable(self) -> bool:
@@ -199,26 +190,18 @@ class Match:
                 Stepper(agent, player, self.game.space) for player, agent in enumerate(agents)
             ]
             tallies = self._counters.data, self._totals.data  # Python indexes these faster
-        world, length = self._world(), self.episode_length or 0
+        world, length = self._simulator(), self.episode_length or 0
         arguments = world, line_up(agents), self._chance, *tallies, length
         return partial(fastest(play, *arguments, 0), *arguments)
 
-    def _world(self) -> World | LiveWorld:
+    def _simulator(self) -> Steppable:
         """It restarts play by itself only for a learner's sake, and if the user has set no length."""
         fixed = {
             one.player: one.probabilities for one in self.agents if isinstance(one, FixedPlayer)
         }
-        restarts = self.episode_length is None and len(fixed) < len(self.agents)
-        if self._live:
-            self._live.restarts = restarts and not self.game.environment.has_time_limit
-            return self._live
-        world, space = world_of(self.game), self.game.space
-        if restarts and fixed:
-            strategies = np.ones(len(space.layout.choice_action))
-            for player, own in fixed.items():
-                strategies[slice(*space.layout.choice_start[player, [0, -1]])] = own
-            return world._replace(restarts=restarts_of(self.game, space.joint_weights(strategies)))
-        return world if restarts else world._replace(restarts=NEVER)
+        return self._world.simulator(
+            self.episode_length is None and len(fixed) < len(self.agents), fixed
+        )
 
     def own_policies(self) -> list[Any]:
         """Over `game.space`, which for a live environment also has states and actions never seen."""

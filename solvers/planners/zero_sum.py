@@ -14,14 +14,14 @@ import numpy as np
 
 from games.compilation import block, kernel
 from games.model.game import Game
-from games.storage.flat import Floats, Layout
+from games.storage.flat import Floats, Layout, smallest_size
 from solvers.bellman.chains import solve_chain
 from solvers.bellman.rows import NOBODY, Model, fold, joint_model
 from solvers.errors import SolverError, UnboundedError, require_finite
 from solvers.planners.budget import Budget, Plan, gap_bound
 from solvers.planners.mdp import solve_mdp
 from solvers.planners.total_reward import require_an_end
-from solvers.stage.kernels.certificate import least_earned, replies, smallest_size
+from solvers.stage.kernels.certificate import least_earned, replies
 from solvers.stage.kernels.pivoting import Workspace, new_workspace
 from solvers.stage.kernels.pure import saddle_point
 from solvers.stage.kernels.simplex import solve_minimax

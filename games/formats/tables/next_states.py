@@ -10,8 +10,8 @@ from typing import NamedTuple
 import numpy as np
 
 from games.formats.tables.row_errors import RowErrors
+from games.precision import SUM_TOLERANCE
 from games.storage.flat import END, Floats, Integers
-from games.storage.validation import SUM_TOLERANCE
 
 END_LABEL = "(end)"
 

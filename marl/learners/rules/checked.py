@@ -6,8 +6,8 @@ import numpy as np
 
 from games.compilation import block, compiled, if_offered
 from games.play.errors import BAD_SCORE, BAD_STRATEGY, BAD_VALUE, fail
+from games.precision import SUM_TOLERANCE
 from games.storage.flat import Floats
-from games.storage.validation import SUM_TOLERANCE
 from marl.agent import Seat
 from marl.learners.rules.stage import Stage
 

@@ -36,7 +36,7 @@ class Correlated(NamedTuple):
         payoffs = np.empty(seat.n_players * np.diff(layout.joint_start).max())
         recommendations, workspace = (
             np.zeros(layout.joint_start[-1]),
-            correlated_workspace(sizes, coarse=False, unit=seat.reward_unit),
+            correlated_workspace(sizes, coarse=False, unit=seat.outline.reward_unit),
         )
         return cls(
             seat.player, objective, layout, sizes.T.copy(), recommendations, payoffs, workspace

@@ -27,7 +27,7 @@ class Minimax(NamedTuple):
     def for_seat(cls, seat: Seat) -> Minimax:
         own, others = table_shapes(seat)
         return cls(
-            new_workspace(own, others, unit=seat.reward_unit),
+            new_workspace(own, others, unit=seat.outline.reward_unit),
             np.empty(others.max()),
             np.zeros((seat.n_states, SUPPORT_SIZE), np.int32),
             np.column_stack([own, others]),

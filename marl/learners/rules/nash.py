@@ -34,7 +34,7 @@ class Nash(NamedTuple):
         return cls(
             seat.player,
             label,
-            new_workspace(own, other, unit=seat.reward_unit),
+            new_workspace(own, other, unit=seat.outline.reward_unit),
             np.empty(other.max()),
         )
 

@@ -12,9 +12,8 @@ import numpy as np
 
 from games.compilation import block, compiled, kernel
 from games.model.game import Game
-from games.storage.flat import Booleans, Floats, Layout
+from games.storage.flat import Booleans, Floats, Layout, smallest_size
 from solvers.bellman.rows import Model, joint_model
-from solvers.stage.kernels.certificate import smallest_size
 from solvers.stage.kernels.lemke_howson import ANY_LABEL, solve_nash, solve_nash_on_support
 from solvers.stage.kernels.pivoting import Workspace, new_workspace
 

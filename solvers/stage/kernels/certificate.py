@@ -161,12 +161,6 @@ def scaled(payoffs: Floats) -> Floats:
     return result.reshape(payoffs.shape)
 
 
-def smallest_size(rewards: Floats) -> float:
-    """Of those that are not 0. It can be a workspace's unit, since no penalty ever sets it."""
-    sizes = np.abs(rewards[rewards != 0])
-    return float(sizes.min()) if len(sizes) else 0.0
-
-
 def checked_reply(payoffs: Floats, own: Floats, other: Floats) -> tuple[float, float] | None:
     """What `own` earns and its regret, if it passes both checks as a reply to `other`."""
     earnings = scaled(payoffs) @ other

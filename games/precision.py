@@ -1,0 +1,35 @@
+"""What counts as close enough, for all three packages."""
+
+import sys
+
+# ---- What floating point can tell
+
+EPSILON = sys.float_info.epsilon
+
+ROUNDING = 4e-15
+"""What a few dozen operations can get wrong, as a share of the largest number among them."""
+
+NOISE = 1e-12
+"""What a long computation can get wrong, likewise. A smaller difference is a tie."""
+
+TINY = 1e-300
+"""Stands in for zero in a divisor. It is far below any payoff, and its reciprocal is finite."""
+
+# ---- What users give
+
+SUM_TOLERANCE = 1e-6
+"""How far probabilities may be from summing to 1. It allows for single precision."""
+
+OUTLIER = 1e4
+"""A reward of this many times the ordinary size is a penalty, there only to be avoided."""
+
+# ---- What answers promise
+
+TOLERANCE = 1e-9
+"""The most that a player may gain by deviating from an equilibrium, as a share of its payoffs."""
+
+ACCEPTED = 0.99 * TOLERANCE
+"""What a check lets pass. The rest of the tolerance covers rounding in the check itself."""
+
+NEGLIGIBLE = 1e-6
+"""A weight that has faded to this no longer counts: a trace, or the discount late in an episode."""
