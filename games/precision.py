@@ -12,6 +12,12 @@ ROUNDING = 4e-15
 NOISE = 1e-12
 """What a long computation can get wrong, likewise. A smaller difference is a tie."""
 
+DUST = 1e-15
+"""A probability that pivoting in floats leaves below this is a zero, rounded."""
+
+LEAST_CHANCE = 1e-322
+"""A smaller probability cannot be stored at all."""
+
 TINY = 1e-300
 """Stands in for zero in a divisor. It is far below any payoff, and its reciprocal is finite."""
 
@@ -30,6 +36,9 @@ TOLERANCE = 1e-9
 
 ACCEPTED = 0.99 * TOLERANCE
 """What a check lets pass. The rest of the tolerance covers rounding in the check itself."""
+
+STALLED_GAP = 1e-5
+"""The gap, likewise, that a planner settles for when the rounding of a huge penalty stalls it."""
 
 NEGLIGIBLE = 1e-6
 """A weight that has faded to this no longer counts: a trace, or the discount late in an episode."""

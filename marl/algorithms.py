@@ -1,12 +1,17 @@
 """The named temporal-difference algorithms: each is a stage rule, a table and a continuation."""
 
 from collections.abc import Callable
-from typing import Any, TypedDict, Unpack, get_args
+from typing import Annotated, TypedDict, Unpack, get_args
+
+import numpy as np
 
 from games.compilation import is_ours
 from games.storage import validation
 from marl.agent import Seat
+from marl.learners.experience import new_experience
 from marl.learners.exploration import Boltzmann, as_explorer
+from marl.learners.last_step import no_step_yet
+from marl.learners.levels import default_step_size, new_levels
 from marl.learners.recipes import Builder, algorithm
 from marl.learners.rules.checked import Checked
 from marl.learners.rules.correlated import Correlated
@@ -19,10 +24,11 @@ from marl.learners.rules.stage import StageRule
 from marl.learners.rules.wolf import Wolf
 from marl.learners.schedules import Schedule, as_schedule, visit_decay
 from marl.learners.signalled import Signalled
-from marl.learners.step_sizes import default_step_size, new_levels
-from marl.learners.table import TableKind, new_table
-from marl.learners.temporal_difference import Continuation, TemporalDifference, new_learner
-from solvers.stage.kernels.objectives import OBJECTIVES, objective_number
+from marl.learners.table import InitialValues, TableKind, new_table
+from marl.learners.temporal_difference import Continuation, TemporalDifference
+from marl.learners.traces import new_traces
+from solvers.criteria import criterion_of
+from solvers.stage.kernels import OBJECTIVES, objective_number
 
 type Rule = StageRule | Callable[[Seat], StageRule]
 
@@ -33,12 +39,20 @@ WOLF_RATE = visit_decay(1, start=0.005, delay=200)
 
 
 class Options(TypedDict, total=False):
-    """What all these algorithms take; `temporal_difference` explains them."""
+    """What all these algorithms take, each with its default; `temporal_difference` explains them."""
 
-    step_size: float | Schedule | None
-    exploration: float | Schedule | Boltzmann
-    trace_decay: float
-    initial_values: Any
+    step_size: Annotated[float | Schedule | None, None]
+    exploration: Annotated[float | Schedule | Boltzmann, 0.2]
+    trace_decay: Annotated[float, 0.0]
+    initial_values: Annotated[InitialValues, 0.0]
+
+
+class WatkinsOptions(Options, total=False):
+    trace_decay: Annotated[float, 0.7]
+
+
+class WolfOptions(Options, total=False):
+    exploration: Annotated[float | Schedule | Boltzmann, WOLF_EXPLORATION]
 
 
 @algorithm
@@ -48,9 +62,9 @@ def q_learning(**options: Unpack[Options]) -> Builder:
 
 
 @algorithm
-def watkins_q(*, trace_decay: float = 0.7, **options: Any) -> Builder:
+def watkins_q(**options: Unpack[WatkinsOptions]) -> Builder:
     """Watkins's Q(λ), which cuts its traces at each exploring move, and so stays off-policy."""
-    return _learner(Greedy(), "own", "value", cuts_traces=True, trace_decay=trace_decay, **options)
+    return _learner(Greedy(), "own", "value", cuts_traces=True, **options)
 
 
 @algorithm
@@ -135,9 +149,7 @@ def wolf_phc(
     *,
     winning_rate: float | Schedule = WOLF_RATE,
     losing_factor: float = 4.0,
-    step_size: float | Schedule | None = None,
-    exploration: float | Schedule = WOLF_EXPLORATION,
-    **options: Any,
+    **options: Unpack[WolfOptions],
 ) -> Builder:
     """WoLF-PHC (Bowling and Veloso 2002): Q-learning whose policy climbs toward the greedy one.
 
@@ -148,7 +160,6 @@ def wolf_phc(
         as_schedule("winning_rate", winning_rate),
         validation.positive("losing_factor", losing_factor),
     )
-    options |= {"step_size": step_size, "exploration": exploration}
     return _learner(
         lambda seat: Wolf.for_seat(seat, *rates),
         "own",
@@ -206,15 +217,20 @@ def _learner(
         own_rule = rule if hasattr(rule, "solve") else rule(seat)
         trusted = own_rule if is_ours(type(own_rule)) else Checked.for_seat(own_rule, seat)
         entries = new_table(seat, trusted, table, options["initial_values"])
-        return new_learner(
-            seat,
-            entries,
+        n_entries, may_loop = len(entries.visits), not criterion_of(seat.discount).contracts
+        return TemporalDifference(
+            table=entries,
+            traces=new_traces(seat.discount * trace_decay, n_entries),
+            stream=seat.stream,
+            discount=seat.discount,
             continuation=get_args(Continuation.__value__).index(continuation),
             cuts_traces=cuts_traces,
             step_size=step_size or default_steps(seat.discount, trace_decay),
-            levels=new_levels(seat.discount, len(entries.visits), wanted=given is None),
+            levels=new_levels(seat.discount, n_entries, wanted=step_size is None),
             explorer=explorer.for_seat(seat, own_rule),
-            trace_decay=trace_decay,
+            paths=new_experience(seat, n_entries if may_loop else 0),
+            state_visits=np.zeros(seat.n_states, np.int64),
+            last=no_step_yet(len(entries.tracked)),
         )
 
     return build

@@ -11,7 +11,8 @@ from solvers.planners.fictitious_play import (
     sampled_fictitious_play,
     states_as_players,
 )
-from solvers.solving import Solution, solve
+from solvers.solution import Solution
+from solvers.solving import solve
 from solvers.stage.correlated import CorrelatedSolution, correlated
 from solvers.stage.enumeration import all_nash
 from solvers.stage.matrix_games import MinimaxSolution, NashSolution, minimax, nash

@@ -1,7 +1,8 @@
 """What a solver raises instead of an answer that it cannot certify."""
 
 import math
-from typing import Any
+
+from solvers.solution import Solution
 
 
 class SolverError(RuntimeError):
@@ -11,7 +12,7 @@ class SolverError(RuntimeError):
 class LimitError(SolverError):
     """A solver stopped at a limit, short of a certified answer."""
 
-    best: Any = None
+    best: Solution | None = None
     """From `solve`: its best `Solution` so far, if it has one."""
 
 

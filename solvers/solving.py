@@ -1,99 +1,20 @@
 """`solve`: picks the planner that suits the game, and labels its answer."""
 
-import itertools
-from collections.abc import Iterable
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import replace
 
 import numpy as np
 
-from games.formats.files import PathLike
-from games.formats.tables.sheets import write_sheet
-from games.formats.tables.writer import policy_columns
-from games.model.display import SHOWN_STATES, html_table
 from games.model.game import Game, require_game
-from games.model.policy import Policy, describe_choice, policies_of
+from games.model.policy import policies_of
 from games.storage import validation
-from games.storage.flat import Floats
 from solvers.bellman.rows import joint_model
-from solvers.criteria import constant_sum
+from solvers.criteria import Horizon
 from solvers.errors import LimitError
 from solvers.planners import general_sum, mdp, zero_sum
 from solvers.planners import horizon as finite
 from solvers.planners.budget import MAX_ITERATIONS, Budget, Plan
-
-
-@dataclass(frozen=True, eq=False, repr=False)
-class Solution:
-    """A policy for each player, with its values and its certificate."""
-
-    game: Game
-    values: Floats
-    """`[player, state]`"""
-    start_values: Floats
-    """`[player]`, averaged over `game.initial`."""
-    policies: tuple[Policy, ...]
-    gap: float
-    """A bound on what a player gains by deviating in any state, and on the error of unique values."""
-    method: str
-    iterations: int
-    steps: tuple[Solution, ...] = ()
-    """With a horizon, the solution at each step. The other fields are those of the first."""
-
-    def to_frame(self) -> Any:
-        """A DataFrame with a row for each player, state and action that is played, at each step."""
-        import pandas as pd
-
-        return pd.DataFrame(self._columns())
-
-    def save(self, path: PathLike) -> None:
-        """Write that table to a CSV, TSV or XLSX file."""
-        write_sheet(path, self._columns())
-
-    def text_rows(self, states: Iterable[int]) -> list[list[str]]:
-        """A heading, and each player's value and policy in the states with these numbers."""
-        game, several = self.game, self.game.n_players > 1
-        rows = [["state", *["player"] * several, "value", "policy"]]
-        for state, (seat, policy) in itertools.product(states, enumerate(self.policies)):
-            names = "" if seat else str(game.states[state]), *[str(game.players[seat])] * several
-            rows.append(
-                [
-                    *names,
-                    f"{self.values[seat, state]:z.7g}",
-                    describe_choice(policy[game.states[state]]),
-                ]
-            )
-        return rows
-
-    def _repr_html_(self) -> str:
-        rows = self.text_rows(self.game.starts_first(SHOWN_STATES))
-        return html_table(repr(self), *rows, n_states=self.game.n_states)
-
-    def _columns(self) -> dict[str, list[Any]]:
-        if self.steps:
-            parts = [step._columns() for step in self.steps]
-            numbers = [number for number, part in enumerate(parts) for _ in part["state"]]
-            return {"step": numbers} | {
-                name: [cell for part in parts for cell in part[name]] for name in parts[0]
-            }
-        columns: dict[str, list[Any]] = {
-            name: [] for name in ("player", "state", "value", "action", "probability")
-        }
-        for name, policy, values in zip(self.game.players, self.policies, self.values):
-            states = policy.space.choices(policy.player)[0][policy.probabilities > 0]
-            own = policy_columns(policy) | {
-                "player": [name] * len(states),
-                "value": values[states].tolist(),
-            }
-            for heading, column in columns.items():
-                column += own[heading]
-        return columns
-
-    def __repr__(self) -> str:
-        return (
-            f"Solution(start_values={self.start_values}, gap={self.gap:.1e}, "
-            f"states={self.values.shape[1]}, method={self.method!r}, iterations={self.iterations})"
-        )
+from solvers.solution import Solution
+from solvers.values import constant_sum
 
 
 def solve(
@@ -131,21 +52,24 @@ def solve(
             values = np.array([plan.values, totals - plan.values])
         policies = policies_of(game.space, plan.strategies)
         return Solution(
-            game, values, values @ game.initial, policies, plan.gap, method, run.iterations + 1
+            game, values, values @ game.initial, policies, plan.gap, method, budget.iterations + 1
         )
 
-    with Budget(tolerance, max_iterations, time_limit, progress) as run:
+    with Budget(tolerance, max_iterations, time_limit, progress) as budget:
         try:
             if horizon is not None:
-                steps = tuple(map(labelled, finite.solve_backward(game, horizon, run)))[::-1]
+                plans = finite.solve_backward(game, Horizon(horizon, game.discount), budget)
+                steps = tuple(map(labelled, plans))[::-1]
                 return replace(steps[0], steps=steps)
             if method in mdp.METHODS:
-                return labelled(mdp.solve_mdp(joint_model(game, 0), game.states, run, method))
+                return labelled(mdp.solve_mdp(joint_model(game, 0), game.states, budget, method))
             if method in zero_sum.METHODS:
-                return labelled(zero_sum.solve_zero_sum(game, 0, run, method))
-            return labelled(general_sum.solve_general_sum(game, run, method))
+                return labelled(zero_sum.solve_zero_sum(game, 0, budget, method))
+            return labelled(general_sum.solve_general_sum(game, budget, method))
         except LimitError as error:
-            error.best = run.best and replace(labelled(run.best), iterations=run.iterations)
+            error.best = budget.best and replace(
+                labelled(budget.best), iterations=budget.iterations
+            )
             raise
 
 

@@ -9,8 +9,12 @@ import games
 
 
 def game_value(A):
+    return -_maximin(A).fun
+
+
+def _maximin(A):
     rows, columns = A.shape
-    program = linprog(
+    return linprog(
         [0] * rows + [-1],
         A_ub=np.c_[-A.T, np.ones(columns)],
         b_ub=np.zeros(columns),
@@ -18,7 +22,6 @@ def game_value(A):
         b_eq=[1],
         bounds=[(0, None)] * rows + [(None, None)],
     )
-    return -program.fun
 
 
 def induced_chain(game, policies):
@@ -48,6 +51,31 @@ def best_values(game, policies, player):
         trial[player] = {state: {action: 1} for state, action in zip(game.states, actions)}
         best = np.maximum(best, policy_values(game, trial)[player])
     return best
+
+
+def optimal_values(game):
+    """Player 0's: in an MDP by trying all policies, and in a zero-sum game by Hoffman and Karp."""
+    if game.n_players == 1:
+        return best_values(game, [None], 0)
+    values = np.zeros(game.n_states)
+    for _ in range(50):
+        policy = {state: _maximin_policy(game, state, values) for state in game.states}
+        values, earlier = -best_values(game, [policy, None], 1), values
+        if np.abs(values - earlier).max() < 1e-11:
+            return values
+    raise AssertionError("the oracle did not converge")
+
+
+def _maximin_policy(game, state, values):
+    def earned(joint_action):
+        return sum(
+            chance * (paid[0] + (0 if to is None else game.discount * values[game.index(to)]))
+            for chance, to, paid in game.outcomes_of(state, joint_action)
+        )
+
+    rows, columns = game.legal_actions(state)
+    stage = np.array([[earned((row, column)) for column in columns] for row in rows])
+    return dict(zip(rows, _maximin(stage).x))
 
 
 def ragged_game(seed, n_players=2, *, zero_sum=False, discount=0.8, n_states=4, ending=0.1):

@@ -1,21 +1,26 @@
 """Tabulates a game from arrays of rewards and transition probabilities."""
 
 from collections.abc import Hashable, Iterable, Sequence
-from typing import Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from games.storage import validation
-from games.storage.flat import Floats, Outcomes, full_layout, offsets, ragged_layout
+from games.storage.flat import Outcomes, full_layout, ragged_layout
 from games.storage.space import Space
+from games.storage.transitions import Sparse, outcomes_from
 
+if TYPE_CHECKING:
+    from scipy.sparse import sparray, spmatrix
+
+type Transitions = ArrayLike | sparray | spmatrix
 type Labels = Iterable[Hashable]
 
 
 def tabulate_game(
     rewards: ArrayLike,
-    transitions: Any,
+    transitions: Transitions,
     states: Labels | None,
     actions: Sequence[Labels | None] | None,
 ) -> tuple[Space, Outcomes]:
@@ -36,11 +41,11 @@ def tabulate_game(
     )
     space = Space(_state_labels(states, n_states), action_labels, full_layout(n_states, n_actions))
     rows = _transition_rows(transitions, table.shape[1:])
-    return space, _outcomes(rows, table.reshape(n_players, -1).T)
+    return space, outcomes_from(rows, table.reshape(n_players, -1).T, n_states)
 
 
 def tabulate_mdp(
-    rewards: ArrayLike, transitions: Any, states: Labels | None, actions: Labels | None
+    rewards: ArrayLike, transitions: Transitions, states: Labels | None, actions: Labels | None
 ) -> tuple[Space, Outcomes]:
     if np.ma.isMaskedArray(rewards):
         rewards = np.ma.filled(np.ma.asarray(rewards, dtype=float), -np.inf)
@@ -62,7 +67,8 @@ def tabulate_mdp(
         ragged_layout(sizes[None], np.nonzero(legal)[1]),
     )
     rows = _transition_rows(transitions, table.shape)
-    return space, _outcomes(rows if legal.all() else rows[legal.ravel()], table[legal][:, None])
+    rows = rows if legal.all() else rows[legal.ravel()]
+    return space, outcomes_from(rows, table[legal][:, None], len(table))
 
 
 def _state_labels(states: Labels | None, n_states: int) -> Sequence[Hashable]:
@@ -72,7 +78,7 @@ def _state_labels(states: Labels | None, n_states: int) -> Sequence[Hashable]:
     return labels
 
 
-def _transition_rows(transitions: Any, shape: tuple[int, ...]) -> Any:
+def _transition_rows(transitions: Transitions, shape: tuple[int, ...]) -> Sparse:
     """A sparse matrix of our own, with a row for each state and joint action."""
     from scipy import sparse
 
@@ -96,8 +102,3 @@ def _transition_rows(transitions: Any, shape: tuple[int, ...]) -> Any:
     except ValueError as error:
         raise ValueError(f"sparse transitions are malformed: {error}") from None
     return rows
-
-
-def _outcomes(rows: Any, rewards: Floats) -> Outcomes:
-    sizes = np.diff(rows.indptr)
-    return Outcomes(offsets(sizes), rows.data, rows.indices, np.repeat(rewards, sizes, axis=0))

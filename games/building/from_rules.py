@@ -4,7 +4,7 @@ import itertools
 import math
 from array import array
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
-from typing import Any, TypedDict
+from typing import TypedDict
 
 import numpy as np
 
@@ -12,8 +12,9 @@ from games.storage import validation
 from games.storage.flat import END, Outcomes, offsets, ragged_layout
 from games.storage.space import Space
 
-type ActionRule = Callable[[Any], Sequence[Iterable[Hashable]]]
-type OutcomeRule = Callable[[Any, tuple[Any, ...]], Iterable[tuple[float, Any, Any]]]
+type ActionRule[State, Action] = Callable[[State], Sequence[Iterable[Action]]]
+type Outcome[State] = tuple[float, State | None, float | Iterable[float]]
+type OutcomeRule[State, Action] = Callable[[State, tuple[Action, ...]], Iterable[Outcome[State]]]
 
 
 class _Limits(TypedDict):
@@ -30,34 +31,37 @@ UNLIMITED: _Limits = {"max_states": 2**31 - 1, "max_outcomes": 2**62}
 _SCOUTING_FROM = 100_000  # outcomes
 
 
-def start_chances(start: Any) -> Mapping[Hashable, float]:
+def start_chances[State: Hashable](start: State | Mapping[State, float]) -> Mapping[State, float]:
     """`start`, which is a state or `{state: probability}`, in the second form."""
-    chances = start if isinstance(start, Mapping) else None
-    states = validation.distinct("start", (start,) if chances is None else tuple(chances))
+    states = validation.distinct("start", tuple(start) if isinstance(start, Mapping) else (start,))
     if not states or None in states:
         raise ValueError(f"start must be a state or {{state: probability}}, not {start!r}")
-    return chances or {start: 1.0}
+    return start if isinstance(start, Mapping) else {start: 1.0}
 
 
-class Tabulation:
+class Tabulation[State: Hashable, Action: Hashable]:
     """One breadth-first walk. States and actions are numbered in the order they are first seen."""
 
     def __init__(
-        self, actions: ActionRule, outcomes: OutcomeRule, max_states: int, max_outcomes: int
+        self,
+        actions: ActionRule[State, Action],
+        outcomes: OutcomeRule[State, Action],
+        max_states: int,
+        max_outcomes: int,
     ) -> None:
         validation.functions(actions=actions, outcomes=outcomes)
         self._actions_rule, self._outcomes_rule = actions, outcomes
         self._max_states = validation.whole_number("max_states", max_states, least=1)
         self._max_outcomes = validation.whole_number("max_outcomes", max_outcomes, least=1)
-        self._states: list[Hashable] = []
-        self._state_numbers: dict[Hashable, int] = {None: END}
+        self._states: list[State] = []
+        self._state_numbers: dict[Hashable, int] = {}
         self._action_numbers: list[dict[Hashable, int]] = []
         self._legal: list[list[list[int]]] = []
         self._sizes, self._next_state = array("q"), array("i")
         self._probability, self._rewards = array("d"), array("d")
-        self._impossible: dict[int, Hashable] = {}
+        self._impossible: dict[int, State] = {}
 
-    def walk(self, starts: Iterable[Hashable]) -> tuple[Space, Outcomes]:
+    def walk(self, starts: Iterable[State]) -> tuple[Space, Outcomes]:
         for state in starts:
             self._add_state(state)
         has_scouted = False
@@ -67,8 +71,8 @@ class Tabulation:
                 has_scouted = True
             for joint_action in itertools.product(*self._add_actions(state)):
                 self._add_outcomes(state, joint_action)
-        for item, state in self._impossible.items():
-            self._next_state[item] = self._state_numbers.get(state, END)
+        for item, unreached in self._impossible.items():
+            self._next_state[item] = self._state_numbers.get(unreached, END)
         return self._space(), Outcomes(
             start=offsets(self._sizes),
             probability=np.asarray(self._probability),
@@ -76,7 +80,7 @@ class Tabulation:
             rewards=np.asarray(self._rewards).reshape(-1, len(self._legal)),
         )
 
-    def survey(self, states: Iterable[Hashable]) -> Space:
+    def survey(self, states: Iterable[State]) -> Space:
         """The legal actions of just these states, with no outcomes."""
         n_joints = 0
         for state in states:
@@ -93,14 +97,14 @@ class Tabulation:
         """Follow one path through new states. If they have no end, this finds out much sooner."""
         state, seen = self._states[-1], set(self._state_numbers)
         while True:
-            self._require_room(len(seen) - 1, state)
+            self._require_room(len(seen), state)
             try:
                 joint_actions = itertools.product(*self._actions_rule(state))
                 state = next(
                     following
                     for joint_action in joint_actions
                     for probability, following, _ in self._outcomes_rule(state, joint_action)
-                    if probability and following not in seen
+                    if probability and following is not None and following not in seen
                 )
             except StopIteration, TypeError, ValueError:  # the walk will name any fault
                 return
@@ -114,13 +118,13 @@ class Tabulation:
         )
         return Space(tuple(self._states), tuple(map(tuple, self._action_numbers)), layout)
 
-    def _add_state(self, state: Hashable) -> int:
+    def _add_state(self, state: State) -> int:
         self._require_room(len(self._states), state)
         number = self._state_numbers[state] = len(self._states)
         self._states.append(state)
         return number
 
-    def _require_room(self, n_states: int, state: Hashable) -> None:
+    def _require_room(self, n_states: int, state: State) -> None:
         if n_states == self._max_states:
             raise ValueError(
                 f"the rules reach more than max_states={self._max_states:,} states, the latest "
@@ -139,7 +143,7 @@ class Tabulation:
                 f"bound what it remembers, or raise max_states={self._max_states:,}"
             )
 
-    def _add_actions(self, state: Hashable) -> list[list[Hashable]]:
+    def _add_actions(self, state: State) -> list[list[Action]]:
         """Record what is legal in `state`, and return it in the order of the action numbers."""
         by_player = self._ask_actions(state)
         if not self._legal:
@@ -157,7 +161,7 @@ class Tabulation:
             ordered.append(sorted(labels, key=numbers.__getitem__))
         return ordered
 
-    def _ask_actions(self, state: Hashable) -> list[tuple[Hashable, ...]]:
+    def _ask_actions(self, state: State) -> list[tuple[Action, ...]]:
         answer = self._actions_rule(state)
         lists = list(answer) if isinstance(answer, Iterable) else []
         if not lists or any(isinstance(one, str) or not hasattr(one, "__iter__") for one in lists):
@@ -178,10 +182,10 @@ class Tabulation:
             )
         return by_player
 
-    def _add_outcomes(self, state: Hashable, joint_action: tuple[Hashable, ...]) -> None:
-        answer: Any = self._outcomes_rule(state, joint_action)
+    def _add_outcomes(self, state: State, joint_action: tuple[Action, ...]) -> None:
+        answer = self._outcomes_rule(state, joint_action)
         first = len(self._next_state)
-        for outcome in answer if hasattr(answer, "__iter__") else [answer]:
+        for outcome in answer if isinstance(answer, (list, Iterable)) else [answer]:
             try:
                 probability, next_state, rewards = outcome
                 rewards = tuple(rewards) if hasattr(rewards, "__iter__") else (rewards,)
@@ -195,16 +199,17 @@ class Tabulation:
                     f"outcomes({state!r}, {joint_action!r}) must return a list of (probability, "
                     f"next_state, rewards) triples, but gave {outcome!r}: {error}"
                 ) from None
-            if number is None and probability == 0:
-                # It keeps its place, but does not make its state reachable.
-                self._impossible[len(self._next_state)] = next_state
-                number = END
             if len(self._next_state) == self._max_outcomes:
                 self._make_room(1, state)
-            self._next_state.append(self._add_state(next_state) if number is None else number)
+            if number is None and next_state is not None:
+                if probability == 0:  # it keeps its place, but does not make its state reachable
+                    self._impossible[len(self._next_state)] = next_state
+                else:
+                    number = self._add_state(next_state)
+            self._next_state.append(END if number is None else number)
         self._sizes.append(len(self._next_state) - first)
 
-    def _make_room(self, n_outcomes: int, state: Hashable) -> None:
+    def _make_room(self, n_outcomes: int, state: State) -> None:
         if len(self._next_state) + n_outcomes > self._max_outcomes:
             raise ValueError(
                 f"by state {state!r} the rules have more than max_outcomes={self._max_outcomes:,} "

@@ -2,15 +2,17 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import Any
 
 import numba
 import numpy as np
+from numba import types
+from numba.core.dispatcher import Dispatcher
 from numba.core.errors import NumbaError
 from numba.extending import overload, register_jitable
 
 from games.compilation import addresses, methods, pipelines
 from games.compilation.cache import is_ours, keep_on_disk, users_classes
+from games.compilation.methods import Routine
 
 _ALONE = {"forceinline": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 _INLINED = {"forceinline": True, "error_model": "numpy", "pipeline_class": pipelines.FRAGMENT}
@@ -22,43 +24,43 @@ _GUARDED = _ALONE | {
 }
 
 
-def kernel[Function: Callable[..., Any]](function: Function) -> Function:
+def kernel[Function: Routine](function: Function) -> Function:
     """Compile on first use and keep on disk. The result releases the GIL and cannot allocate."""
     return _dispatcher(function, _nrt=False, nogil=True, pipeline_class=pipelines.SHORT_LOOPS)
 
 
-def rare_path[Function: Callable[..., Any]](function: Function) -> Function:
+def rare_path[Function: Routine](function: Function) -> Function:
     """A kernel for rare events, which may raise with arguments or call Python under `objmode`."""
     return _dispatcher(function, _nrt=True)
 
 
-def inlined[Function: Callable[..., Any]](function: Function) -> Function:
+def inlined[Function: Routine](function: Function) -> Function:
     """Plain Python when Python calls it, and part of the caller when compiled code does."""
     return register_jitable(**_INLINED)(function)
 
 
-def interpreted_only[Function: Callable[..., Any]](check: Function) -> Function:
+def interpreted_only[Function: Routine](check: Function) -> Function:
     """A check for callers in Python, which compiled code leaves out."""
     overload(check, jit_options=_INLINED, strict=False)(lambda *_: lambda *_: None)
     return check
 
 
-def if_offered[Function: Callable[..., Any]](method: str) -> Callable[[Function], Function]:
+def if_offered(method: str) -> Callable[[Routine], Routine]:
     """Like `inlined`, for a function that is skipped unless its first argument has this method."""
 
-    def decorate(function: Function) -> Function:
-        def guarded(owner: Any, *arguments: Any) -> None:
+    def decorate(function: Routine) -> Routine:
+        def guarded(owner: object, *arguments: object) -> None:
             if hasattr(owner, method):
                 function(owner, *arguments)
 
-        def skipped(*_: Any) -> None:
+        def skipped(*_: object) -> None:
             pass
 
         @overload(guarded, jit_options=_INLINED, strict=False)
-        def _(owner: Any, *_: Any) -> Any:
+        def _(owner: types.BaseNamedTuple, *_: types.Type) -> Routine:
             return function if hasattr(owner.instance_class, method) else skipped
 
-        return guarded  # type: ignore[return-value]
+        return guarded
 
     return decorate
 
@@ -75,7 +77,7 @@ def compiled[Class: type](cls: Class) -> Class:
     return cls
 
 
-def is_compilable(value: Any) -> bool:
+def is_compilable(value: object) -> bool:
     """Whether `value` holds only arrays, numbers, and tuples whose methods are `@compiled`."""
     if not isinstance(value, tuple):
         return isinstance(value, np.ndarray | np.generic | int | float | None)
@@ -87,7 +89,7 @@ def is_compilable(value: Any) -> bool:
     )
 
 
-def fastest(function: Any, *arguments: Any) -> Callable[..., Any]:
+def fastest[Result](function: Callable[..., Result], *arguments: object) -> Callable[..., Result]:
     """A kernel's machine code for arguments of just these types, or its source if they need Python.
 
     The types are not checked again. Besides saving time, that tells apart two classes of one name,
@@ -98,7 +100,9 @@ def fastest(function: Any, *arguments: Any) -> Callable[..., Any]:
     return _machine_code(function, tuple(map(numba.typeof, arguments)))
 
 
-def bound(function: Any, first: Any, *examples: Any) -> Callable[..., Any]:
+def bound[Result](
+    function: Callable[..., Result], first: object, *examples: object
+) -> Callable[..., Result]:
     """Like `fastest`, with the first argument fixed for all calls. The kernel reads it as `at(first)`."""
     if numba.config.DISABLE_JIT or not is_compilable(first):
         return partial(getattr(function, "py_func", function), first)
@@ -111,7 +115,9 @@ def bound(function: Any, first: Any, *examples: Any) -> Callable[..., Any]:
     return call
 
 
-def _machine_code(function: Any, signature: tuple[Any, ...]) -> Callable[..., Any]:
+def _machine_code[Result](
+    function: Dispatcher, signature: tuple[types.Type, ...]
+) -> Callable[..., Result]:
     try:
         return function.compile(signature)
     except NumbaError as error:
@@ -122,7 +128,7 @@ def _machine_code(function: Any, signature: tuple[Any, ...]) -> Callable[..., An
         ) from error
 
 
-def _dispatcher[Function: Callable[..., Any]](function: Function, **options: Any) -> Function:
+def _dispatcher[Function: Routine](function: Function, **options: object) -> Function:
     dispatcher = numba.njit(boundscheck=False, **_ALONE, **options)(function)
     if not numba.config.DISABLE_JIT:
         keep_on_disk(dispatcher)
@@ -130,5 +136,5 @@ def _dispatcher[Function: Callable[..., Any]](function: Function, **options: Any
 
 
 @kernel
-def _store(value: Any, room: np.ndarray) -> None:
+def _store(value: object, room: np.ndarray) -> None:
     addresses.store(value, room)

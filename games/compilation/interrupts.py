@@ -4,7 +4,6 @@ import signal
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
 
 from games.compilation import check_signals, inlined
 
@@ -20,7 +19,7 @@ def deferred_interrupt() -> Iterator[list[bool]]:
         yield pressed
         return
 
-    def remember(*_: Any) -> None:
+    def remember(*_: object) -> None:
         if pressed:
             raise KeyboardInterrupt
         pressed.append(True)

@@ -4,14 +4,16 @@ This makes compiling three times as fast as numba's own pipeline does. Its one c
 negative index does not count from the end of an array.
 """
 
-from types import SimpleNamespace
-from typing import Any
+from types import FunctionType, SimpleNamespace
 
 import llvmlite.binding as llvm
+from llvmlite.ir import IRBuilder
 from numba import types
 from numba.core import callconv, codegen, compiler, ir
-from numba.core.compiler_machinery import FunctionPass, register_pass
+from numba.core.base import BaseContext
+from numba.core.compiler_machinery import FunctionPass, PassManager, register_pass
 from numba.core.typed_passes import NopythonRewrites
+from numba.core.typing import Context
 
 
 class _FragmentLibrary(codegen.JITCodeLibrary):
@@ -33,7 +35,7 @@ class _FragmentLibrary(codegen.JITCodeLibrary):
 class _ShortLoopLibrary(codegen.JITCodeLibrary):
     """Code whose loops run over a few actions, where unrolling and vectorising only cost time."""
 
-    def _optimize_functions(self, module: Any) -> None:
+    def _optimize_functions(self, module: llvm.ModuleRef) -> None:
         module.data_layout = self._codegen._data_layout
 
     def _optimize_final_module(self) -> None:
@@ -52,7 +54,7 @@ class _UnsignedIndices(FunctionPass):
     def __init__(self) -> None:
         super().__init__()
 
-    def run_pass(self, state: Any) -> bool:
+    def run_pass(self, state: compiler.StateDict) -> bool:
         for node, call in list(state.calltypes.items()):
             indexes = isinstance(node, ir.SetItem) or getattr(node, "op", None) == "getitem"
             if indexes and isinstance(call.args[0], types.Array):
@@ -62,7 +64,7 @@ class _UnsignedIndices(FunctionPass):
         return True
 
 
-def _unsigned(index: Any) -> Any:
+def _unsigned(index: types.Type) -> types.Type:
     if isinstance(index, types.BaseTuple):
         return types.BaseTuple.from_types([_unsigned(one) for one in index])
     return types.uintp if isinstance(index, types.Integer) else index
@@ -70,19 +72,27 @@ def _unsigned(index: Any) -> Any:
 
 def _pipeline(library_class: type) -> type:
     class Pipeline(compiler.Compiler):
-        def __init__(self, typing: Any, target: Any, library: Any, *signature: Any) -> None:
-            arguments, result, flags, local_types = signature
+        def __init__(
+            self,
+            typing: Context,
+            target: BaseContext,
+            library: codegen.CodeLibrary,
+            arguments: tuple[types.Type, ...],
+            result: types.Type | None,
+            flags: compiler.Flags,
+            local_types: dict[str, types.Type],
+        ) -> None:
             # A helper inherits reference counting from a user's method, whose indices may be wrong.
             flags.boundscheck = flags.nrt
             super().__init__(typing, target, library, arguments, result, flags, local_types)
 
-        def define_pipelines(self) -> list[Any]:
+        def define_pipelines(self) -> list[PassManager]:
             passes = compiler.DefaultPassBuilder.define_nopython_pipeline(self.state)
             passes.add_pass_after(_UnsignedIndices, NopythonRewrites)
             passes.finalize()
             return [passes]
 
-        def compile_extra(self, function: Any) -> Any:
+        def compile_extra(self, function: FunctionType) -> compiler.CompileResult:
             library = library_class(self.state.targetctx.codegen(), function.__qualname__)
             library.enable_object_caching()
             self.state.library = library
@@ -94,7 +104,9 @@ def _pipeline(library_class: type) -> type:
 class _WholeDivisionRaises(callconv.NumpyErrorModel):
     """Floats may divide by zero, as in NumPy. Whole numbers have no infinity, and would give 0."""
 
-    def fp_zero_division(self, builder: Any, exc_args: tuple[str], loc: Any = None) -> bool:
+    def fp_zero_division(
+        self, builder: IRBuilder, exc_args: tuple[str], loc: ir.Loc | None = None
+    ) -> bool:
         if raises := exc_args[0].startswith("integer"):
             self.call_conv.return_user_exc(builder, ZeroDivisionError, exc_args, loc)
         return raises

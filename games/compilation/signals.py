@@ -1,10 +1,12 @@
 """Running Python's signal handlers from compiled code, which would otherwise ignore Ctrl-C."""
 
-from typing import Any
+from collections.abc import Sequence
 
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
+from numba.core.base import BaseContext
+from numba.core.typing import Signature
 from numba.extending import lower_builtin, type_callable
 
 
@@ -16,7 +18,9 @@ type_callable(check_signals)(lambda context: lambda: types.none)
 
 
 @lower_builtin(check_signals)
-def _compiled_check(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+def _compiled_check(
+    context: BaseContext, builder: ir.IRBuilder, signature: Signature, arguments: Sequence[ir.Value]
+) -> ir.Value:
     python = context.get_python_api(builder)
     kind = ir.FunctionType(ir.IntType(32), [])
     lock = python.gil_ensure()

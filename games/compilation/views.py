@@ -1,12 +1,15 @@
 """Views into flat storage. Numba's own `reshape` calls a C routine, which is slow in a hot loop."""
 
 import math
+from collections.abc import Callable, Sequence
 from functools import reduce
-from typing import Any
 
 import numpy as np
+from llvmlite import ir
 from numba import types
 from numba.core import cgutils
+from numba.core.base import BaseContext
+from numba.core.typing import Context, Signature
 from numba.extending import lower_builtin, type_callable
 from numba.np.arrayobj import populate_array
 
@@ -17,12 +20,14 @@ def block(array: np.ndarray, start: int, shape: tuple[int, ...]) -> np.ndarray:
 
 
 @type_callable(block)
-def _type_of_block(context: Any) -> Any:
+def _type_of_block(context: Context) -> Callable[..., types.Array]:
     return lambda array, start, shape: array.copy(ndim=len(shape), layout="C")
 
 
 @lower_builtin(block, types.Array, types.Integer, types.BaseTuple)
-def _compiled_block(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+def _compiled_block(
+    context: BaseContext, builder: ir.IRBuilder, signature: Signature, arguments: Sequence[ir.Value]
+) -> ir.Value:
     (array_type, start_type, shape_type), (array, start, shape) = signature.args, arguments
     given = zip((start, *cgutils.unpack_tuple(builder, shape)), (start_type, *shape_type))
     start, *sizes = (context.cast(builder, number, kind, types.intp) for number, kind in given)

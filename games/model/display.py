@@ -2,13 +2,12 @@
 
 from collections.abc import Iterable
 from html import escape
-from typing import Any
 
 SHOWN_STATES = 10
 
 
 def html_table(
-    caption: str, heading: Iterable[Any], *rows: Iterable[Any], n_states: int = 0
+    caption: str, heading: Iterable[object], *rows: Iterable[object], n_states: int = 0
 ) -> str:
     """If `n_states` is more than are shown, a last line says so."""
     lines = [_row("th", heading), *(_row("td", row) for row in rows)]
@@ -19,5 +18,5 @@ def html_table(
     return "".join([opening, *lines, "</table>"])
 
 
-def _row(tag: str, cells: Iterable[Any]) -> str:
+def _row(tag: str, cells: Iterable[object]) -> str:
     return f"<tr>{''.join(f'<{tag}>{escape(str(cell))}</{tag}>' for cell in cells)}</tr>"

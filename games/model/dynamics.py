@@ -3,7 +3,7 @@
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 
@@ -53,16 +53,16 @@ class Mechanics:
             validation.shaped(name, getattr(self, name), (self.space.n_states,))
 
     @classmethod
-    def from_costs(
+    def from_costs[State: Hashable, Action: Hashable, Chance: Hashable](
         cls,
-        start: Any,
-        actions: Callable[[Any], Iterable[Hashable]],
-        cost: Callable[[Any, Any, Any], float],
-        evolve: Callable[[Any, Any, Any], Hashable],
-        disturbances: Iterable[Hashable] | Callable[[Any], Iterable[Hashable]],
+        start: State | Mapping[State, float],
+        actions: Callable[[State], Iterable[Action]],
+        cost: Callable[[State, Action, Chance], float],
+        evolve: Callable[[State, Action, Chance], State | None],
+        disturbances: Iterable[Chance] | Callable[[State], Iterable[Chance]],
         *,
         discount: float,
-        shared_law: Callable[[Any], Hashable] | None = None,
+        shared_law: Callable[[State], Hashable] | None = None,
         name: str = "problem",
         max_states: int = from_rules.MAX_STATES,
         max_outcomes: int = from_rules.MAX_OUTCOMES,
@@ -78,16 +78,18 @@ class Mechanics:
         if not (callable(disturbances) or isinstance(disturbances, Iterable)):
             raise ValueError(f"disturbances must be a list or a function, not {disturbances!r}")
         common = None if callable(disturbances) else tuple(disturbances)
-        listed: dict[Hashable, tuple[Hashable, ...]] = {}
+        listed: dict[State, tuple[Chance, ...]] = {}
 
-        def legal(state: Any) -> list[Iterable[Hashable]]:
+        def legal(state: State) -> list[Iterable[Action]]:
             found = tuple(disturbances(state)) if callable(disturbances) else common
             if not found:
                 raise ValueError(f"disturbances lists nothing for state {state!r}")
             listed[state] = validation.distinct("disturbances", found)
             return [actions(state)]
 
-        def outcomes(state: Any, joint_action: tuple[Any, ...]) -> list[tuple[float, Any, Any]]:
+        def outcomes(
+            state: State, joint_action: tuple[Action, ...]
+        ) -> list[from_rules.Outcome[State]]:
             chance, (action,) = 1 / len(listed[state]), joint_action
             return [
                 (chance, evolve(state, action, w), cost(state, action, w)) for w in listed[state]
@@ -154,10 +156,10 @@ def same_law(outcomes: Outcomes, others: Integers) -> Booleans:
     return comparable & np.logical_and.reduceat(np.abs(difference) <= NOISE, start[:-1])
 
 
-def _law_numbers(
-    listed: Mapping[Hashable, tuple[Hashable, ...]], shared_law: Callable[[Any], Hashable]
+def _law_numbers[State: Hashable](
+    listed: Mapping[State, tuple[Hashable, ...]], shared_law: Callable[[State], Hashable]
 ) -> Integers:
-    first: dict[Hashable, tuple[int, Hashable]] = {}
+    first: dict[Hashable, tuple[int, State]] = {}
     numbers = []
     for state in listed:
         number, leader = first.setdefault(shared_law(state), (len(first), state))

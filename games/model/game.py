@@ -3,17 +3,25 @@
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, fields
 from functools import cached_property
-from typing import Any, Self
+from typing import TYPE_CHECKING, Self, cast
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from games.building import from_arrays, from_rules
+from games.building.from_arrays import Labels, Transitions, tabulate_game, tabulate_mdp
+from games.building.from_rules import (
+    MAX_OUTCOMES,
+    MAX_STATES,
+    ActionRule,
+    OutcomeRule,
+    Tabulation,
+    start_chances,
+)
 from games.model.board import Board
 from games.model.display import SHOWN_STATES, html_table
 from games.model.dynamics import Mechanics, leaders, same_law
 from games.model.outline import Outline
-from games.model.policy import Policy, PolicyLike, as_policy, uniform_policy
+from games.model.policy import Policy, PolicyLike, Profile, as_policy, uniform_policy
 from games.precision import EPSILON
 from games.storage import validation
 from games.storage.flat import (
@@ -28,6 +36,11 @@ from games.storage.flat import (
     read_only,
 )
 from games.storage.space import Space
+
+if TYPE_CHECKING:
+    import nashpy
+
+type NashpyGame = nashpy.Game
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -62,25 +75,25 @@ class Game:
             validation.shaped("shared_laws", self.shared_laws, (self.n_states,))
             self._check_shared_laws(self.shared_laws)
 
-    def __getstate__(self) -> dict[str, Any]:
+    def __getstate__(self) -> dict[str, object]:
         return {field.name: getattr(self, field.name) for field in fields(self)}
 
-    def __setstate__(self, state: dict[str, Any]) -> None:
+    def __setstate__(self, state: dict[str, object]) -> None:
         """A copy is locked as well, but not checked again, which could round it differently."""
         vars(self).update(state)
         self._lock()
 
     @classmethod
-    def from_rules(
+    def from_rules[State: Hashable, Action: Hashable](
         cls,
-        start: Any,
-        actions: from_rules.ActionRule,
-        outcomes: from_rules.OutcomeRule,
+        start: State | Mapping[State, float],
+        actions: ActionRule[State, Action],
+        outcomes: OutcomeRule[State, Action],
         *,
         discount: float,
         name: str = "game",
-        max_states: int = from_rules.MAX_STATES,
-        max_outcomes: int = from_rules.MAX_OUTCOMES,
+        max_states: int = MAX_STATES,
+        max_outcomes: int = MAX_OUTCOMES,
     ) -> Game:
         """Tabulate all that can be reached from `start`, a state or `{state: probability}`.
 
@@ -96,22 +109,20 @@ class Game:
         (0, 1, 2, 3)
         """
         validation.fraction("discount", discount)  # before a walk that may be long
-        chances = from_rules.start_chances(start)
-        space, table = from_rules.Tabulation(actions, outcomes, max_states, max_outcomes).walk(
-            chances
-        )
+        chances = start_chances(start)
+        space, table = Tabulation(actions, outcomes, max_states, max_outcomes).walk(chances)
         return cls(space, table, validation.initial(space, chances), discount, name)
 
     @classmethod
-    def from_arrays(
+    def from_arrays[State: Hashable](
         cls,
         rewards: ArrayLike,
-        transitions: Any,
+        transitions: Transitions,
         *,
         discount: float,
-        initial: ArrayLike | Mapping[Any, float] | None = None,
-        states: from_arrays.Labels | None = None,
-        actions: Sequence[from_arrays.Labels | None] | None = None,
+        initial: validation.Chances[State] | None = None,
+        states: Labels | None = None,
+        actions: Sequence[Labels | None] | None = None,
         name: str = "game",
     ) -> Game:
         """A game from `rewards[player, state, a0, a1, ...]` and `transitions[state, a0, ..., next]`.
@@ -119,7 +130,7 @@ class Game:
         `transitions` may be sparse, with a row for each state and joint action. `initial` is an array
         or `{state: probability}`, uniform by default. `states` and `actions[player]` are labels.
         """
-        space, table = from_arrays.tabulate_game(rewards, transitions, states, actions)
+        space, table = tabulate_game(rewards, transitions, states, actions)
         return cls(space, table, validation.initial(space, initial), discount, name)
 
     @property
@@ -174,23 +185,24 @@ class Game:
             return uniform_policy(self.space, player)
         return as_policy(self.space, player, choices)
 
-    def profile(self, policies: Any, free_player: int | None = None) -> list[Policy]:
+    def profile(self, policies: Profile, free_player: int | None = None) -> list[Policy]:
         """A checked policy for each player, with the uniform one in place of `free_player`'s.
 
         `policies` has an entry for each player. If only one is needed, that alone will do.
         """
         players = range(self.n_players)
         fixed = [player for player in players if player != free_player]
-        one_each = isinstance(policies, list | tuple) or getattr(policies, "ndim", None) == 3
-        if not (one_each and len(policies) == self.n_players):
+        is_list = isinstance(policies, list | tuple) or getattr(policies, "ndim", None) == 3
+        entries = cast("Sequence[PolicyLike | None]", policies)
+        if not (is_list and len(entries) == self.n_players):
             if len(fixed) > 1:
                 raise ValueError(f"policies must list a policy for each of {len(players)} players")
-            policies = [policies] * self.n_players
-        if missing := [player for player in fixed if policies[player] is None]:
+            entries = [cast(PolicyLike, policies)] * self.n_players
+        if missing := [player for player in fixed if entries[player] is None]:
             raise ValueError(f"policies has no policy for player {missing[0]}")
-        return [self.policy(one, policies[one] if one in fixed else None) for one in players]
+        return [self.policy(one, entries[one] if one in fixed else None) for one in players]
 
-    def to_nashpy(self) -> Any:
+    def to_nashpy(self) -> NashpyGame:
         """The `nashpy.Game` of one round of a game with two players and one state."""
         import nashpy
 
@@ -312,7 +324,9 @@ class Game:
 class Dynamics(Mechanics):
     """A game less its transition probabilities: what a model-based learner may know of it."""
 
-    def with_law(self, law: Mapping[Any, float] | Callable[[Any], Mapping[Any, float]]) -> Game:
+    def with_law[Chance: Hashable](
+        self, law: Mapping[Chance, float] | Callable[..., Mapping[Chance, float]]
+    ) -> Game:
         """The game in which `w` follows `law`: `{w: probability}`, or a function of the state."""
         if not self.disturbances:
             raise ValueError("with_law needs the labelled disturbances of Dynamics.from_costs")
@@ -325,7 +339,8 @@ class Dynamics(Mechanics):
                     f"the law in state {state!r} must map some of {list(listed)} to probabilities, "
                     f"not be {chances!r}"
                 )
-            probability += [chances.get(w, 0) for w in listed] * copies
+            by_label = dict[Hashable, float](chances.items())
+            probability += [by_label.get(w, 0) for w in listed] * copies
         return self.with_probabilities(validation.numbers("law", probability), self.shared_laws)
 
     def with_probabilities(self, probability: Floats, shared_laws: Integers | None = None) -> Game:
@@ -342,14 +357,14 @@ def require_game(game: object) -> Game:
     return game
 
 
-def mdp(
+def mdp[State: Hashable](
     rewards: ArrayLike,
-    transitions: Any,
+    transitions: Transitions,
     *,
     discount: float,
-    initial: ArrayLike | Mapping[Any, float] | None = None,
-    states: from_arrays.Labels | None = None,
-    actions: from_arrays.Labels | None = None,
+    initial: validation.Chances[State] | None = None,
+    states: Labels | None = None,
+    actions: Labels | None = None,
     name: str = "MDP",
 ) -> Game:
     """A one-player game from `rewards[state, action]`, where `-inf` or a mask marks an illegal action.
@@ -357,5 +372,5 @@ def mdp(
     `transitions` is `[state, action, next_state]`, or sparse with a row for each
     `state * n_actions + action`. The other options are those of `Game.from_arrays`.
     """
-    space, table = from_arrays.tabulate_mdp(rewards, transitions, states, actions)
+    space, table = tabulate_mdp(rewards, transitions, states, actions)
     return Game(space, table, validation.initial(space, initial), discount, name)

@@ -1,14 +1,20 @@
 """Play in which the players' actions depend on each other, as when all follow one signal."""
 
 from collections.abc import Hashable, Iterator, Mapping, Sequence
-from typing import Any
+from typing import Protocol
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from games.model.policy import Policy, strategies_of
 from games.storage import validation
 from games.storage.flat import Floats, owners, read_only
 from games.storage.space import Space
+
+
+class _Correlated(Protocol):
+    @property
+    def distribution(self) -> Floats: ...
 
 
 class JointPolicy(Mapping[Hashable, dict[tuple[Hashable, ...], float]]):
@@ -18,7 +24,7 @@ class JointPolicy(Mapping[Hashable, dict[tuple[Hashable, ...], float]]):
     one state it may also be what `solvers.correlated` returns, or the `distribution` of that.
     """
 
-    def __init__(self, space: Space, probabilities: Any) -> None:
+    def __init__(self, space: Space, probabilities: ArrayLike | _Correlated) -> None:
         self.space = space
         table = validation.numbers(
             "probabilities", getattr(probabilities, "distribution", probabilities)

@@ -1,18 +1,21 @@
 """Stationary policies, shared by planners, learners and evaluation."""
 
-from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from itertools import islice
-from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, DTypeLike
 
 from games.model.display import SHOWN_STATES, html_table
 from games.storage import validation
 from games.storage.flat import Floats, read_only
 from games.storage.space import Space
 
-type PolicyLike = Policy | ArrayLike | Mapping[Any, Any] | Callable[[Any], Any]
+type Choice = Hashable | Mapping[Hashable, float]
+"""An action, or `{action: probability}`."""
+type PolicyLike = Policy | ArrayLike | Mapping[Hashable, Choice] | Callable[..., Choice]
+type Profile = Sequence[PolicyLike | None] | PolicyLike
+"""A policy for each player, or the only one that is needed."""
 
 
 class Policy(Mapping[Hashable, dict[Hashable, float]]):
@@ -61,7 +64,7 @@ class Policy(Mapping[Hashable, dict[Hashable, float]]):
     def __len__(self) -> int:
         return self.space.n_states
 
-    def __array__(self, dtype: Any = None, copy: bool | None = None) -> Floats:
+    def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> Floats:
         if copy is False:
             raise ValueError("a policy is stored flat, so its array is always a copy")
         table = np.zeros((len(self), len(self.space.actions[self.player])), dtype=dtype)
@@ -128,7 +131,7 @@ def as_policy(space: Space, player: int, choices: PolicyLike) -> Policy:
     return Policy(space, player, _from_array(space, player, choices))
 
 
-def _from_labels(space: Space, player: int, choose: Callable[[Any], Any]) -> Floats:
+def _from_labels(space: Space, player: int, choose: Callable[[Hashable], Choice]) -> Floats:
     start = space.choice_start(player)
     probabilities = np.zeros(start[-1])
     for state, label in enumerate(space.states):

@@ -1,6 +1,6 @@
 """Random numbers that compiled and interpreted code draw alike, with no global state."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -47,7 +47,7 @@ class Stream(NamedTuple):
         joint = self.explore(block(weights, first, (last - first,)))
         return joint // layout.stride(player, state) % layout.size(player, state)
 
-    def learned(self) -> dict[str, Any]:
+    def learned(self) -> dict[str, object]:
         return {"words": self.words}
 
 

@@ -3,14 +3,19 @@
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, field
 from enum import Enum
-from typing import Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from games.model.game import Game, require_game
-from games.model.policy import strategies_of
+from games.model.policy import Profile, strategies_of
 from games.storage.flat import owners
 from games.storage.transitions import Backward, transition_matrix
+
+if TYPE_CHECKING:
+    import networkx as nx
+
+type Graph = nx.DiGraph[Hashable]
 
 
 class _Marker(Enum):
@@ -34,7 +39,7 @@ class Coverage:
         return self.holds
 
 
-def transition_graph(game: Game, policies: Any = None) -> Any:
+def transition_graph(game: Game, policies: Profile | None = None) -> Graph:
     """A `networkx.DiGraph` of the moves between states that `policies`, or any play, can make.
 
     If episodes end, one more node stands for that, with edges to the start states.
@@ -42,7 +47,7 @@ def transition_graph(game: Game, policies: Any = None) -> Any:
     require_game(game)
     import networkx as nx
 
-    graph = nx.DiGraph()
+    graph: Graph = nx.DiGraph()
     graph.add_nodes_from(game.states)
     start, probability, next_state, _ = game.outcomes
     rows, targets = transition_matrix(start, probability, next_state, game.n_states).nonzero()
@@ -60,7 +65,7 @@ def transition_graph(game: Game, policies: Any = None) -> Any:
     return graph
 
 
-def reachable_states(game: Game, policies: Any = None) -> set[Hashable]:
+def reachable_states(game: Game, policies: Profile | None = None) -> set[Hashable]:
     """The states that play can reach from the start: under `policies`, or under any."""
     import networkx as nx
 
@@ -68,7 +73,7 @@ def reachable_states(game: Game, policies: Any = None) -> set[Hashable]:
     return {state for layer in layers for state in layer} - {_EPISODE_END}
 
 
-def recurrent_classes(game: Game, policies: Any) -> list[set[Hashable]]:
+def recurrent_classes(game: Game, policies: Profile) -> list[set[Hashable]]:
     """The sets of states that play under `policies` never leaves, and within which it goes everywhere.
 
     >>> import games
@@ -92,7 +97,8 @@ def coverage(game: Game) -> Coverage:
     # The end of an episode is one more state, whose one action leads to the start.
     moves = transition_matrix(start, probability, next_state, game.n_states)
     joint_start = np.append(game.space.layout.joint_start, moves.shape[0] + 1)
-    backward = Backward(joint_start, sparse.vstack([moves, [np.append(game.initial, 0)]]))
+    restart = sparse.csr_array(np.append(game.initial, 0.0)[None])
+    backward = Backward(joint_start, sparse.vstack([moves, restart]))
 
     layers = nx.bfs_layers(transition_graph(game), _start_states(game))
     in_order = [game.index(state) for layer in layers for state in layer if state != _EPISODE_END]

@@ -5,13 +5,13 @@ which compiled code can take as they are.
 """
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 type Floats = NDArray[np.float64]
-type Integers = NDArray[np.integer[Any]]
+type Integers = NDArray[np.integer]
 type Booleans = NDArray[np.bool_]
 
 END = -1
@@ -114,7 +114,7 @@ def smallest_size(rewards: Floats) -> float:
     return float(sizes.min()) if len(sizes) else 0.0
 
 
-def read_only(array: NDArray[Any]) -> NDArray[Any]:
+def read_only[Array: np.ndarray](array: Array) -> Array:
     """Lock an array. Numba compiles apart for locked ones, so what stands in for a game's is too."""
     array.flags.writeable = False
     return array

@@ -3,18 +3,21 @@
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from numbers import Integral, Real
-from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from games.precision import EPSILON, SUM_TOLERANCE
 from games.storage.flat import END, Floats, Integers, Outcomes, offsets, owner
 from games.storage.space import Space
 
+type Chances[State: Hashable = Hashable] = ArrayLike | Mapping[State, float]
+"""An array `[state]`, or `{state: probability}`."""
+
 MAX_CATALOG_OUTCOMES = 200_000_000
 
 
-def whole_number(name: str, value: Any, *, least: int = 0) -> int:
+def whole_number(name: str, value: object, *, least: int = 0) -> int:
     if isinstance(value, bool) or not isinstance(value, Real) or value % 1 != 0:
         raise ValueError(f"{name} must be a whole number, not {value!r}")
     if value < least:
@@ -22,43 +25,43 @@ def whole_number(name: str, value: Any, *, least: int = 0) -> int:
     return int(value)  # type: ignore[call-overload]
 
 
-def fraction(name: str, value: Any) -> float:
+def fraction(name: str, value: object) -> float:
     if not isinstance(value, Real) or not 0 <= float(value) <= 1:
         raise ValueError(f"{name} must be a number from 0 to 1, not {value!r}")
     return float(value)
 
 
-def positive(name: str, value: Any) -> float:
+def positive(name: str, value: object) -> float:
     if not isinstance(value, Real) or not 0 < float(value) < np.inf:
         raise ValueError(f"{name} must be a positive number, not {value!r}")
     return float(value)
 
 
-def not_negative(name: str, value: Any) -> float:
+def not_negative(name: str, value: object) -> float:
     if not isinstance(value, Real) or not 0 <= float(value) < np.inf:
         raise ValueError(f"{name} must be a number of at least 0, not {value!r}")
     return float(value)
 
 
-def one_of(name: str, value: Any, choices: tuple[Any, ...]) -> Any:
+def one_of[Choice](name: str, value: Choice, choices: tuple[object, ...]) -> Choice:
     if not isinstance(value, Hashable) or value not in choices:
         raise ValueError(f"{name} must be one of {choices}, not {value!r}")
     return value
 
 
-def player_number(player: Any, n_players: int) -> int:
+def player_number(player: object, n_players: int) -> int:
     if not isinstance(player, Integral) or not 0 <= int(player) < n_players:
         raise ValueError(f"player must be a number from 0 to {n_players - 1}, not {player!r}")
     return int(player)
 
 
-def functions(**given: Any) -> None:
+def functions(**given: object) -> None:
     for name, value in given.items():
         if not callable(value):
             raise ValueError(f"{name} must be a function, not {value!r}")
 
 
-def numbers(name: str, values: Any) -> Floats:
+def numbers(name: str, values: object) -> Floats:
     """`values` as a contiguous array of floats, which may share their memory."""
     if _is_masked(values):
         raise ValueError(f"{name} has masked entries; fill them with what they stand for")
@@ -71,7 +74,7 @@ def numbers(name: str, values: Any) -> Floats:
         raise ValueError(f"{name} must be a rectangular array of real numbers: {error}") from None
 
 
-def _is_masked(values: Any) -> bool:
+def _is_masked(values: object) -> bool:
     if isinstance(values, list | tuple):
         return bool(values) and hasattr(values[0], "__len__") and any(map(_is_masked, values))
     return type(values) is not np.ndarray and np.ma.is_masked(values)
@@ -98,12 +101,12 @@ def labels(name: str, given: Iterable[Hashable] | None, size: int) -> Sequence[H
     return found
 
 
-def listed(name: str, given: Iterable[Hashable]) -> tuple[Hashable, ...]:
+def listed[Label: Hashable](name: str, given: Iterable[Label]) -> tuple[Label, ...]:
     """Distinct labels, with Python's numbers in the place of an array's."""
     return distinct(name, tuple(given.tolist() if isinstance(given, np.ndarray) else given))
 
 
-def distinct(name: str, found: tuple[Hashable, ...]) -> tuple[Hashable, ...]:
+def distinct[Label](name: str, found: tuple[Label, ...]) -> tuple[Label, ...]:
     try:
         repeats = len(found) - len(set(found))
     except TypeError as error:
@@ -133,7 +136,7 @@ def distributions(probability: Floats, starts: Integers, describe: Callable[[int
     return probability
 
 
-def shaped(name: str, values: Any, shape: tuple[int, ...]) -> None:
+def shaped(name: str, values: ArrayLike, shape: tuple[int, ...]) -> None:
     if np.shape(values) != shape:
         raise ValueError(f"{name} must have shape {shape}, not {np.shape(values)}")
 
@@ -179,7 +182,9 @@ def catalog_size(description: str, n_outcomes: int) -> None:
         )
 
 
-def initial(space: Space, given: Any, name: str = "initial") -> Floats:
+def initial[State: Hashable](
+    space: Space, given: Chances[State] | None, name: str = "initial"
+) -> Floats:
     """A start distribution from an array or `{state: probability}`; uniform if none is given."""
     chances = np.full(space.n_states, float(given is None) / space.n_states)
     if isinstance(given, Mapping):
@@ -198,7 +203,7 @@ def initial(space: Space, given: Any, name: str = "initial") -> Floats:
     return distributions(chances, offsets([space.n_states]), lambda _: "the start distribution")
 
 
-def payoff_table(payoffs: Any) -> Floats:
+def payoff_table(payoffs: object) -> Floats:
     table = numbers("payoffs", payoffs)
     if table.ndim != len(table) + 1 or not table.size:
         raise ValueError(

@@ -2,7 +2,6 @@
 
 import math
 from numbers import Integral, Real
-from typing import Any
 
 from games.compilation import interpreted_only
 from games.storage.flat import Layout
@@ -10,7 +9,7 @@ from marl.agent import Step
 
 
 @interpreted_only
-def check_state(layout: Layout, state: Any) -> None:
+def check_state(layout: Layout, state: object) -> None:
     _state("state", state, layout)
 
 
@@ -29,7 +28,7 @@ def check_step(layout: Layout, step: Step) -> None:
             )
 
 
-def _state(name: str, state: Any, layout: Layout) -> None:
+def _state(name: str, state: object, layout: Layout) -> None:
     last = len(layout.joint_start) - 2
     if not (isinstance(state, Integral) and 0 <= int(state) <= last):
         raise ValueError(

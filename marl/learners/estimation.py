@@ -1,18 +1,19 @@
 """The zero-sum game that a learner's experience describes, and its solution."""
 
-from typing import Any
-
 import numpy as np
 
 from games.model.game import Game
-from games.storage.flat import END, Floats, Integers, Outcomes, owners, ragged_layout, ranks
+from games.precision import NEGLIGIBLE
+from games.storage.flat import Floats, Integers, owners, ragged_layout, ranks
 from games.storage.space import Space
+from games.storage.transitions import Sparse, outcomes_from
 from marl.learners.experience import Experience
 from marl.learners.loops import Entries, leave_loops
-from solvers.solving import Solution, solve
+from solvers import Solution, solve
+from solvers.criteria import criterion_of
 
 # Without a discount, a loop that has not yet been seen to end would have no value at all.
-_LARGEST_DISCOUNT = 1 - 1e-6
+_LARGEST_DISCOUNT = 1 - NEGLIGIBLE
 
 
 class Estimate:
@@ -24,7 +25,7 @@ class Estimate:
         self._seen, self._discount = seen, min(discount, _LARGEST_DISCOUNT)
         self._shapes, self._is_undiscounted, self._from_log = (
             (n_own, n_others),
-            discount == 1,
+            not criterion_of(discount).contracts,
             from_log,
         )
         self._choices = np.repeat(np.arange(n_own.sum()), np.repeat(n_others, n_own))  # by entry
@@ -70,17 +71,12 @@ class Estimate:
 
     def _solve(self, rewards: Floats) -> Solution:
         kept, n_states = self._kept[self._choices], self._space.n_states
-        moves = self._moves[kept]
-        outcomes = Outcomes(
-            start=moves.indptr,
-            probability=moves.data,
-            next_state=np.where(moves.indices == n_states, END, moves.indices),
-            rewards=np.outer(rewards[kept][owners(moves.indptr)], [1, -1][: self._space.n_players]),
-        )
+        paid = np.outer(rewards[kept], [1, -1][: self._space.n_players])
+        outcomes = outcomes_from(self._moves[kept], paid, n_states)
         anywhere = np.full(n_states, 1 / n_states)
         return solve(Game(self._space, outcomes, anywhere, self._discount), progress=False)
 
-    def _filled_in(self) -> tuple[Any, Floats]:
+    def _filled_in(self) -> tuple[Sparse, Floats]:
         """Sparse `[entry, next_state]` and the rewards, with a neutral guess for untried entries.
 
         Such an entry is the average of its own action against the others' moves that were seen. In
@@ -97,7 +93,7 @@ class Estimate:
         guess = by_choice @ seen.rewards / np.maximum(by_choice @ was_tried, 1)
         guess[~self._tried] = seen.rewards @ seen.visits / n_steps
 
-        unseen, arrivals = np.flatnonzero(~self._tried), counts.sum(axis=0)
+        unseen, arrivals = np.flatnonzero(~self._tried), np.asarray(counts.sum(axis=0), float)
         is_end = self._from_log & self._kept[unseen] & (arrivals[self._states[unseen]] > 1)
         ending, guess[unseen[is_end]] = np.where(is_end, 1, arrivals[-1] / n_steps), 0
         places = np.tile(unseen, 2), np.append(self._states[unseen], np.full(len(unseen), n_states))
@@ -109,7 +105,7 @@ class Estimate:
         return _normalised(moves.tocsr()), np.where(was_tried, seen.rewards, guess[self._choices])
 
 
-def _normalised(rows: Any) -> Any:
+def _normalised(rows: Sparse) -> Sparse:
     rows = rows.copy()
     rows.data /= rows.sum(axis=1)[owners(rows.indptr)]
     return rows

@@ -1,12 +1,13 @@
 """What has been seen to follow each entry of a table: a mean reward, and counts of next states."""
 
 import math
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from games.compilation import compiled
 from games.storage.flat import END, Floats, Integers
+from games.storage.transitions import Sparse
 from marl.agent import Seat
 from marl.learners.memory import Within, counts, finite
 
@@ -24,6 +25,9 @@ class Experience(NamedTuple):
     spread: Floats  # [entry]: 1 / sqrt(visits), which each backup needs
     first_link: Integers  # [entry]
     links: Integers
+
+    def are_kept(self) -> bool:
+        return len(self.visits) > 0
 
     def record(self, entry: int, reward: float, next_state: int) -> bool:
         """Return whether there was room for it."""
@@ -54,7 +58,7 @@ class Experience(NamedTuple):
             link = self.links[link, NEXT_LINK]
         return total * self.spread[entry] * self.spread[entry]
 
-    def learned_within(self, n_states: int) -> dict[str, Any]:
+    def learned_within(self, n_states: int) -> dict[str, object]:
         last, unbounded = np.arange(len(self.links)), np.full(len(self.links), 2**62)
         unbounded[0] = last[-1]
         # Each link leads to an earlier one, so no list goes round in a circle.
@@ -72,13 +76,15 @@ class Experience(NamedTuple):
             "links": Within(self.links, [0, END, 0, 0], most),
         }
 
-    def transitions(self, n_states: int) -> Any:
+    def transitions(self, n_states: int) -> Sparse:
         """Sparse `[entry, next_state]`, with a last column for the end of the episode."""
         from scipy import sparse
 
         used = self.links[1 : self.links[0, COUNT] + 1]
         places = used[:, ENTRY], used[:, NEXT_STATE] % (n_states + 1)
-        return sparse.csr_array((used[:, COUNT], places), (len(self.visits), n_states + 1), float)
+        return sparse.csr_array(
+            (used[:, COUNT].astype(float), places), (len(self.visits), n_states + 1)
+        )
 
 
 def new_experience(seat: Seat, n_entries: int) -> Experience:

@@ -4,27 +4,30 @@
 """
 
 import math
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from games.compilation import block, compiled
+from games.precision import TINY
 from games.storage import validation
 from games.storage.flat import Floats
 from marl.agent import Seat
-from marl.learners.rules.stage import Stage
+from marl.learners.rules.stage import Stage, StageRule
 from marl.learners.schedules import Schedule, as_schedule
-from solvers.stage.kernels.pure import largest
+from solvers.stage.kernels import largest
 
 
 @compiled
 class Uniform(NamedTuple):
     rate: Schedule
 
-    def behaviour(self, rule: Any, stage: Stage, visits: int, steps: int) -> tuple[Floats, float]:
+    def behaviour(
+        self, rule: StageRule, stage: Stage, visits: int, steps: int
+    ) -> tuple[Floats, float]:
         return stage.strategy, self.rate.at(visits, steps)
 
-    def for_seat(self, seat: Seat, rule: Any) -> Uniform:
+    def for_seat(self, seat: Seat, rule: StageRule) -> Uniform:
         return self
 
 
@@ -33,11 +36,13 @@ class Boltzmann(NamedTuple):
     temperature: Schedule
     weights: Floats
 
-    def behaviour(self, rule: Any, stage: Stage, visits: int, steps: int) -> tuple[Floats, float]:
+    def behaviour(
+        self, rule: StageRule, stage: Stage, visits: int, steps: int
+    ) -> tuple[Floats, float]:
         weights = block(self.weights, 0, stage.strategy.shape)
-        rule.score(stage, weights)
+        rule.score(stage, weights)  # type: ignore[attr-defined]  # see for_seat
         best, total = largest(weights), 0.0
-        temperature = max(self.temperature.at(visits, steps), 1e-300)  # a schedule may end at 0
+        temperature = max(self.temperature.at(visits, steps), TINY)  # a schedule may end at 0
         for action in range(len(weights)):
             weights[action] = math.exp(
                 max(weights[action] - best, -800 * temperature) / temperature
@@ -47,7 +52,7 @@ class Boltzmann(NamedTuple):
             weights[action] /= total
         return weights, 0.0
 
-    def for_seat(self, seat: Seat, rule: Any) -> Boltzmann:
+    def for_seat(self, seat: Seat, rule: StageRule) -> Boltzmann:
         if not hasattr(rule, "score"):
             raise ValueError(
                 f"Boltzmann exploration ranks actions by a rule's score(stage, scores), and "
@@ -59,10 +64,13 @@ class Boltzmann(NamedTuple):
         return f"boltzmann({self.temperature!r})"
 
 
+type Explorer = Uniform | Boltzmann
+
+
 def boltzmann(temperature: float | Schedule) -> Boltzmann:
     """For `exploration=`: play each action in proportion to `exp(its value / temperature)`."""
     return Boltzmann(as_schedule("temperature", temperature, validation.positive), np.empty(0))
 
 
-def as_explorer(given: float | Schedule | Boltzmann) -> Uniform | Boltzmann:
+def as_explorer(given: float | Schedule | Boltzmann) -> Explorer:
     return given if isinstance(given, Boltzmann) else Uniform(as_schedule("exploration", given))

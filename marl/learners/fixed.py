@@ -1,10 +1,10 @@
 """Players that do not learn."""
 
 from collections.abc import Callable, Hashable
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from games.compilation import block, compiled
-from games.model.policy import PolicyLike, as_policy, uniform_policy
+from games.model.policy import Choice, PolicyLike, as_policy, uniform_policy
 from games.play.streams import Stream
 from games.storage.flat import Floats, Integers, Layout
 from marl.agent import Seat, Step
@@ -30,7 +30,7 @@ class FixedPlayer(NamedTuple):
     def observe(self, step: Step) -> None:
         pass
 
-    def learned(self) -> dict[str, Any]:
+    def learned(self) -> dict[str, object]:
         return {"probabilities": Within(self.probabilities, 0, 1), "stream": self.stream}
 
     def policy(self) -> Floats:
@@ -56,7 +56,7 @@ def random_play() -> Builder:
 
 
 @algorithm
-def scripted(script: Callable[[Hashable, int], Any]) -> Builder:
+def scripted(script: Callable[[Hashable, int], Choice]) -> Builder:
     """Play `script(state, player)`, an action or `{action: probability}`, all under labels.
 
     The script is asked once for each state. One that needs a memory is an agent of its own.

@@ -5,17 +5,16 @@ out for billions of steps. The transitions seen show such loops. Where a policy 
 takes the way out that gives up the least by the learner's own values.
 """
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from games.storage.flat import END, Booleans, Floats, Integers, offsets, owners, ranks, read_only
+from games.precision import TOLERANCE
+from games.storage.flat import Booleans, Floats, Integers, offsets, owners, ranks, read_only
+from games.storage.transitions import Sparse, outcomes_from
+from solvers.bellman.components import endless_states, reaching
 from solvers.bellman.rows import Model
 from solvers.planners.mdp import solve_mdp
-from solvers.planners.total_reward import endless_states, reaching
-
-# The price of a step, as a share of the values. It makes staying in a loop worse than any way out.
-_TOLL = 1e-9
 
 
 class Entries(NamedTuple):
@@ -25,7 +24,7 @@ class Entries(NamedTuple):
     n_others: Integers  # [state]
     values: Floats  # [entry]
     rewards: Floats  # [entry], the mean
-    counts: Any  # sparse [entry, next_state], with a last column for the end of the episode
+    counts: Sparse  # sparse [entry, next_state], with a last column for the end of the episode
 
 
 def leave_loops(entries: Entries, strategy: Floats, values: Floats) -> tuple[Floats, Floats]:
@@ -49,7 +48,8 @@ def leave_loops(entries: Entries, strategy: Floats, values: Floats) -> tuple[Flo
     at_risk &= reaching(any_move, leaves | resting)  # elsewhere no way out has been seen yet
 
     # Each state keeps its strategy, or switches to one action. A loop that pays nothing is worth 0.
-    toll = _TOLL * (np.abs(np.append(values, earnings[usable])).max() or 1)
+    # The toll on each step makes staying in any other loop worse than every way out.
+    toll = TOLERANCE * (np.abs(np.append(values, earnings[usable])).max() or 1)
     switches = np.flatnonzero(usable & at_risk[states])
     goes_on = at_risk & ~resting
     rows = sparse.vstack([_or_ending(chain, goes_on), moves[switches]], format="csr")
@@ -64,7 +64,9 @@ def leave_loops(entries: Entries, strategy: Floats, values: Floats) -> tuple[Flo
     return mended, values + change
 
 
-def _own_problem(entries: Entries, strategy: Floats, values: Floats) -> tuple[Any, Floats, Floats]:
+def _own_problem(
+    entries: Entries, strategy: Floats, values: Floats
+) -> tuple[Sparse, Floats, Floats]:
     """Each own action's transitions, reward and value (-inf if untried), against the others' joint
     action that best explains the state's value."""
     n_own, n_others = entries.n_own, entries.n_others
@@ -89,7 +91,7 @@ def _own_problem(entries: Entries, strategy: Floats, values: Floats) -> tuple[An
     return moves, entries.rewards[picked], np.where(tried[picked], earnings, -np.inf)
 
 
-def _or_ending(counts: Any, kept: Booleans) -> Any:
+def _or_ending(counts: Sparse, kept: Booleans) -> Sparse:
     """The rows that are kept as probabilities, and the others as a sure end of the episode."""
     from scipy import sparse
 
@@ -101,13 +103,10 @@ def _or_ending(counts: Any, kept: Booleans) -> Any:
     )
 
 
-def _best_rows(states: Integers, rows: Any, rewards: Floats) -> tuple[Booleans, Floats]:
+def _best_rows(states: Integers, rows: Sparse, rewards: Floats) -> tuple[Booleans, Floats]:
     """Solve the problem with these rows, which come in any order. Return the rows taken, and values."""
     order, n_states = np.argsort(states, kind="stable"), rows.shape[1] - 1
-    moves = rows[order]
-    following = np.where(moves.indices == n_states, END, moves.indices).astype(np.int32)
-    arrays = offsets(np.bincount(states)), moves.indptr.astype(np.int64), moves.data, following
-    plan = solve_mdp(
-        Model._make([*map(read_only, (*arrays, rewards[order])), 1.0]), range(n_states)
-    )
+    start, probability, next_state, _ = outcomes_from(rows[order], rewards[order, None], n_states)
+    arrays = offsets(np.bincount(states)), start, probability, next_state, rewards[order]
+    plan = solve_mdp(Model._make([*map(read_only, arrays), 1.0]), range(n_states))
     return plan.strategies[np.argsort(order)] > 0, plan.values

@@ -4,7 +4,7 @@ It counts what follows each joint action. It plays by upper values, in which wha
 looks better than it has been, and reports the solution of the game that it has counted.
 """
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -22,6 +22,7 @@ from marl.learners.recipes import Builder, algorithm
 from marl.learners.rules.minimax import Minimax
 from marl.learners.schedules import Schedule, as_schedule, visit_decay
 from marl.learners.table import Table, new_table
+from solvers.criteria import criterion_of
 
 DEFAULT_EXPLORATION = visit_decay(0.5, delay=10, end=0.1)
 
@@ -93,7 +94,7 @@ class OptimisticVi(NamedTuple):
     def keep_to_log(self) -> None:
         self.from_log[0] = True
 
-    def learned(self) -> dict[str, Any]:
+    def learned(self) -> dict[str, object]:
         return {
             "upper": self.upper,
             "experience": self.experience.learned_within(len(self.visits)),
@@ -139,13 +140,13 @@ def optimistic_vi(
     )
 
     def build(seat: Seat) -> OptimisticVi:
-        n_entries = int(seat.layout.joint_start[-1])
+        n_entries, criterion = seat.space.n_joints, criterion_of(seat.discount)
         return OptimisticVi(
             new_table(seat, Minimax.for_seat(seat), "joint", 0.0),
             new_experience(seat, n_entries),
             seat.stream,
             seat.discount,
-            1 / (1 - seat.discount) if seat.discount < 1 else float(max(seat.n_states, 100)),
+            criterion.reach if criterion.contracts else float(max(seat.n_states, 100)),
             *options,
             reward_range=np.array([np.inf, -np.inf]),
             visits=np.zeros(seat.n_states, np.int64),

@@ -4,7 +4,7 @@ import functools
 import inspect
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import get_args
 
 import numpy as np
 
@@ -13,14 +13,8 @@ from marl.agent import Agent, Seat
 type Builder = Callable[[Seat], Agent]
 
 ALGORITHMS: dict[str, Callable[..., Algorithm]] = {}
-NEED_PYTHON = (
-    "fixed",
-    "scripted",
-    "temporal_difference",
-)  # their arguments cannot be typed as text
-
-SHARED_OPTIONS = {"step_size": None, "exploration": 0.2, "trace_decay": 0.0, "initial_values": 0.0}
-"""What `**options` stands for in the signature of an algorithm."""
+NEED_PYTHON = ("fixed", "scripted", "temporal_difference")
+"""Their arguments cannot be typed as text."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -29,14 +23,14 @@ class Algorithm:
 
     name: str
     build: Builder
-    arguments: tuple[Any, ...]
-    options: Mapping[str, Any]
+    arguments: tuple[object, ...]
+    options: Mapping[str, object]
     """All of them, with the defaults filled in."""
 
     def __call__(self, seat: Seat) -> Agent:
         return self.build(seat)
 
-    def __reduce__(self) -> tuple[Any, ...]:
+    def __reduce__(self) -> tuple[Callable[[], Algorithm], tuple[()]]:
         return functools.partial(ALGORITHMS[self.name], *self.arguments, **self.options), ()
 
     def __repr__(self) -> str:
@@ -59,7 +53,7 @@ def algorithm[**Arguments](make: Callable[Arguments, Builder]) -> Callable[Argum
     signature = _with_shared_options(inspect.signature(make))
 
     @functools.wraps(make)
-    def recipe(*arguments: Any, **options: Any) -> Algorithm:
+    def recipe(*arguments: Arguments.args, **options: Arguments.kwargs) -> Algorithm:
         if unknown := options.keys() - signature.parameters.keys():
             known = ", ".join(signature.parameters) or "none"
             raise TypeError(f"{make.__name__} has no option {min(unknown)!r}; it has {known}")
@@ -74,14 +68,17 @@ def algorithm[**Arguments](make: Callable[Arguments, Builder]) -> Callable[Argum
     return recipe
 
 
-def _plain(value: Any) -> Any:
+def _plain(value: object) -> object:
     return value.item() if isinstance(value, np.generic) else value
 
 
 def _with_shared_options(signature: inspect.Signature) -> inspect.Signature:
+    """Spell out `**options: Unpack[Options]`, each of whose fields is `Annotated[type, default]`."""
     parameters = dict(signature.parameters)
-    if parameters.pop("options", None):
-        for name, default in SHARED_OPTIONS.items():
-            shared = inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=default)
-            parameters.setdefault(name, shared)
+    if shared := parameters.pop("options", None):
+        for name, field in get_args(shared.annotation)[0].__annotations__.items():
+            kind, default = get_args(field)
+            parameters[name] = inspect.Parameter(
+                name, inspect.Parameter.KEYWORD_ONLY, default=default, annotation=kind
+            )
     return signature.replace(parameters=list(parameters.values()))

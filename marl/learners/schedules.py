@@ -2,14 +2,14 @@
 
 import math
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from games.compilation import compiled
 from games.storage import validation
 
 CONSTANT, VISITS, EXPONENTIAL, LINEAR = range(4)
 
-type Check = Callable[[str, Any], float]
+type Check = Callable[[str, float], float]
 
 
 @compiled

@@ -5,9 +5,10 @@ that plays from its history of best replies.
 """
 
 from collections.abc import Hashable
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from games.compilation import block, compiled, fastest, kernel
 from games.model.game import Dynamics, Game
@@ -32,6 +33,7 @@ from marl.learners.loops import Entries, leave_loops
 from marl.learners.memory import Within, counts, finite
 from marl.learners.recipes import Builder, algorithm
 from marl.learners.schedules import Schedule, as_schedule, visit_decay
+from solvers.criteria import criterion_of
 
 # About 4 / sqrt(visits): it vanishes, yet every action of a visited state keeps being tried.
 DEFAULT_EXPLORATION = visit_decay(0.5, delay=16)
@@ -159,7 +161,11 @@ class Sfpl(NamedTuple):
 
     def values(self) -> Floats:
         values = self.model.values[-END:]
-        return values + self._solution()[1] if self.model.discount == 1 else values.copy()
+        return (
+            values.copy()
+            if criterion_of(self.model.discount).contracts
+            else values + self._solution()[1]
+        )
 
     def _solution(self) -> tuple[Floats, Floats]:
         """The strategies, and by state how much keeping out of endless loops changes its value."""
@@ -169,7 +175,7 @@ class Sfpl(NamedTuple):
         best = np.maximum.reduceat(earnings, starts[:-1])
         is_best = earnings == best[states]
         strategies = is_best / np.bincount(states, is_best)[states]
-        if model.discount < 1:
+        if criterion_of(model.discount).contracts:
             return strategies, 0 * best
         seen = model.outcome_counts()
         counts = transition_matrix(model.outcome_start, seen, model.next_state, len(best))
@@ -186,7 +192,7 @@ class Sfpl(NamedTuple):
             self.model.values[-END:][self.visits == 0] = 0
         self.model.from_log[0] = True
 
-    def learned(self) -> dict[str, Any]:
+    def learned(self) -> dict[str, object]:
         return {
             "counts": finite(self.model.counts),
             "values": finite(self.model.values),
@@ -226,7 +232,7 @@ def _all_earnings(agent: Sfpl, earnings: Floats) -> None:
 def sfpl(
     *,
     exploration: float | Schedule = DEFAULT_EXPLORATION,
-    initial_values: Any = None,
+    initial_values: ArrayLike | None = None,
     seeded_histories: bool = False,
     pooled: bool = False,
     backups: int = 0,
@@ -238,10 +244,10 @@ def sfpl(
     `seeded_histories` starts each history with every action. `pooled` counts together the states
     that the game declares to share a law. `backups` updates that many more states at each step.
     """
-    options: dict[str, Any] = {
-        "exploration": as_schedule("exploration", exploration),
-        "backups": validation.whole_number("backups", backups),
-    }
+    rate, extra = (
+        as_schedule("exploration", exploration),
+        validation.whole_number("backups", backups),
+    )
 
     def build(seat: Seat) -> Sfpl:
         if seat.n_players != 1:
@@ -259,7 +265,8 @@ def sfpl(
             visits=np.zeros(seat.n_states, np.int64),
             earnings=np.empty(np.diff(layout.joint_start).max()),
             memory=np.zeros(2, np.int64),
-            **options,
+            exploration=rate,
+            backups=extra,
         )
 
     return build
@@ -280,8 +287,8 @@ def _counted_model(dynamics: Dynamics, pooled: bool, values: Floats) -> CountedM
     )
 
 
-def _starting_values(dynamics: Dynamics, given: Any) -> Floats:
-    if given is None and dynamics.discount == 1:
+def _starting_values(dynamics: Dynamics, given: ArrayLike | None) -> Floats:
+    if given is None and not criterion_of(dynamics.discount).contracts:
         given = 0  # optimistic for costs; with gains, a loop that pays nothing would keep an excess
     elif given is None:
         best = float(dynamics.rewards.max())

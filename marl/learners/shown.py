@@ -9,7 +9,7 @@ import numpy as np
 from games.compilation import inlined, kernel
 from games.storage.flat import Floats, Integers, Layout
 from marl.learners.rules.stage import Stage
-from solvers.stage.kernels.certificate import normalise
+from solvers.stage.kernels import normalise
 
 
 @kernel

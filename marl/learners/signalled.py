@@ -1,6 +1,6 @@
 """A learner that plays its part in the joint action which a shared signal picks."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 
@@ -8,6 +8,7 @@ from games.compilation import compiled
 from games.play.streams import Stream
 from games.storage.flat import Floats, Layout, owners
 from marl.agent import Step
+from marl.learners.rules.correlated import Correlated
 from marl.learners.rules.stage import Stage
 from marl.learners.table import solved_copy
 from marl.learners.temporal_difference import TemporalDifference
@@ -27,7 +28,8 @@ class Signalled(NamedTuple):
         return self.learner.player
 
     def act(self, state: int) -> int:
-        rule, stream = self.learner.table.rule, self.learner.stream
+        rule: Correlated = self.learner.table.rule  # type: ignore[assignment]
+        stream = self.learner.stream
         strategy, exploration = self.learner.behaviour(state)
         # It draws even if it explores, to keep in time with the others.
         position = self.signal.part(rule.layout, rule.recommendations, rule.player, state)
@@ -44,7 +46,7 @@ class Signalled(NamedTuple):
     def keep_to_log(self) -> None:
         self.learner.keep_to_log()
 
-    def learned(self) -> dict[str, Any]:
+    def learned(self) -> dict[str, object]:
         return {"learner": self.learner, "signal": self.signal}
 
     def policy(self) -> Floats:
@@ -54,8 +56,11 @@ class Signalled(NamedTuple):
     def recommendations(self) -> Floats:
         """For each joint action, the chance that the signal picks it in its state."""
         table, layout = solved_copy(self.learner.table), self.layout
-        chances, starts = table.rule.recommendations, layout.choice_start[self.player]
-        if self.learner.discount == 1:  # where its policy leaves a loop, so does its part
+        chances, starts = (
+            cast(Correlated, table.rule).recommendations,
+            layout.choice_start[self.player],
+        )
+        if self.learner.paths.are_kept():  # where its policy leaves a loop, so does its part
             policy, states = self.policy(), owners(starts)
             changed = np.unique(states[policy != table.strategies[starts[0] : starts[-1]]])
             for state in changed.tolist():

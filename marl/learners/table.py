@@ -1,9 +1,11 @@
 """A learner's action values, and their stage solutions, which are renewed only when read."""
 
+from collections.abc import Callable
 from copy import deepcopy
-from typing import Any, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from games.compilation import block, compiled, fastest, if_offered, kernel
 from games.play.errors import DIVERGED, ILLEGAL_ACTION, fail
@@ -11,9 +13,10 @@ from games.storage import validation
 from games.storage.flat import Booleans, Floats, Integers, Layout, offsets, owners
 from marl.agent import Seat
 from marl.learners.memory import finite
-from marl.learners.rules.stage import Stage, StageRule
+from marl.learners.rules.stage import LearningRule, Stage, StageRule
 from marl.learners.shown import drop_unshown, fill_unshown
 
+type InitialValues = ArrayLike | Callable[[Seat], ArrayLike]
 type TableKind = Literal["own", "joint", "everyone"]
 
 
@@ -24,7 +27,7 @@ class Table(NamedTuple):
     Each entry has a cell for each tracked player. A state's cells lie together as `Stage.table`.
     """
 
-    rule: Any
+    rule: StageRule
     layout: Layout
     tracked: tuple[int, ...]  # whose rewards are learned, the learner's first
     axes: tuple[int, ...]  # whose actions tell entries apart, the learner's first
@@ -55,6 +58,10 @@ class Table(NamedTuple):
             fail(DIVERGED, self.tracked[0], state, moved)
         self.stale[state] |= moved != self.cells[cell]  # far from any reward, nothing moves
         self.cells[cell] = moved
+
+    def count_visit(self, state: int, entry: int) -> None:
+        self.visits[entry] += 1
+        self.stale[state] |= self.from_log[0]
 
     def stage(self, state: int) -> Stage:
         player, depth = self.tracked[0], len(self.tracked)
@@ -102,7 +109,7 @@ class Table(NamedTuple):
         n_own = np.diff(self.layout.choice_start[self.tracked[0]])
         return n_own, np.diff(self.entry_start) // n_own
 
-    def learned(self) -> dict[str, Any]:
+    def learned(self) -> dict[str, object]:
         solutions = {
             "strategies": finite(self.strategies),
             "values": finite(self.values),
@@ -117,7 +124,7 @@ class Table(NamedTuple):
 
 
 @if_offered("observe")
-def _tell(rule: Any, table: Table, state: int, entry: int) -> None:
+def _tell(rule: LearningRule, table: Table, state: int, entry: int) -> None:
     stage = table.stage(state)
     own, others = divmod(entry - table.entry_start[state], stage.table.shape[2])
     rule.observe(table.as_shown(stage), own, others)
@@ -139,7 +146,7 @@ def _solve_all(table: Table) -> None:
         table.solved(state)
 
 
-def new_table(seat: Seat, rule: StageRule, kind: TableKind, initial_values: Any) -> Table:
+def new_table(seat: Seat, rule: StageRule, kind: TableKind, initial_values: InitialValues) -> Table:
     layout = seat.layout
     others = tuple(player for player in range(seat.n_players) if player != seat.player)
     tracked = (seat.player, *others) if kind == "everyone" else (seat.player,)
@@ -162,7 +169,7 @@ def new_table(seat: Seat, rule: StageRule, kind: TableKind, initial_values: Any)
 
 
 def _starting_cells(
-    seat: Seat, given: Any, depth: int, n_own: Integers, n_others: Integers
+    seat: Seat, given: InitialValues, depth: int, n_own: Integers, n_others: Integers
 ) -> Floats:
     start = validation.numbers("initial_values", given(seat) if callable(given) else given)
     shape = (seat.n_states, seat.n_actions)

@@ -6,31 +6,26 @@ Niranjan 1994), or its mean under the exploring policy (van Seijen et al. 2009).
 exploring moves (Peng and Williams 1996), unless they are to be cut there (Watkins 1989).
 """
 
-from typing import Any, Literal, NamedTuple
-
-import numpy as np
+from typing import Literal, NamedTuple
 
 from games.compilation import compiled
 from games.play.streams import Stream
 from games.storage.flat import END, Floats, Integers, Layout
-from marl.agent import Seat, Step
+from marl.agent import Step
 from marl.learners.checks import check_state, check_step
-from marl.learners.experience import Experience, new_experience
+from marl.learners.experience import Experience
+from marl.learners.exploration import Explorer
+from marl.learners.last_step import NO_ENTRY, LastStep
+from marl.learners.levels import Levels
 from marl.learners.loops import Entries, leave_loops
-from marl.learners.memory import Within, counts, finite
+from marl.learners.memory import counts
 from marl.learners.rules.stage import Stage
 from marl.learners.schedules import Schedule
-from marl.learners.step_sizes import Levels
 from marl.learners.table import Table, solved_copy
-from marl.learners.traces import Traces, new_traces
+from marl.learners.traces import Traces
 
 type Continuation = Literal["value", "played", "expected"]
 VALUE, PLAYED, EXPECTED = range(3)
-
-NO_ENTRY = -1
-
-# The places in `TemporalDifference.memory`.
-STEPS, EXPECTED_STATE, HELD_STATE, HELD_ENTRY = range(4)
 
 
 @compiled
@@ -43,11 +38,10 @@ class TemporalDifference(NamedTuple):
     cuts_traces: bool
     step_size: Schedule
     levels: Levels
-    explorer: Any
+    explorer: Explorer
     paths: Experience  # empty if there is a discount
     state_visits: Integers
-    memory: Integers
-    held_rewards: Floats  # [player]
+    last: LastStep
 
     @property
     def layout(self) -> Layout:
@@ -66,55 +60,51 @@ class TemporalDifference(NamedTuple):
         """How it plays now: a probability for each action, and that of a uniform move instead."""
         check_state(self.table.layout, state)
         stage, visits = self.table.solved(state), self.state_visits[state]
-        return self.explorer.behaviour(self.table.rule, stage, visits, self.memory[STEPS])
+        return self.explorer.behaviour(self.table.rule, stage, visits, self.last.steps_learned())
 
     def observe(self, step: Step) -> None:
         check_step(self.table.layout, step)
-        memory, entry = self.memory, self.table.entry(step.state, step.actions)
-        follows_on = step.state == memory[EXPECTED_STATE]  # a log may jump
-        if memory[HELD_ENTRY] != NO_ENTRY:
-            self._learn_held(entry if follows_on else NO_ENTRY)
+        entry = self.table.entry(step.state, step.actions)
+        follows_on = self.last.leads_to(step.state)  # a log may jump
+        if self.last.is_held():
+            self._learn_last(entry if follows_on else NO_ENTRY)
         if not follows_on:
             self.traces.clear()
 
         self.state_visits[step.state] += 1
-        memory[HELD_STATE], memory[HELD_ENTRY] = step.state, entry
-        memory[EXPECTED_STATE] = END if step.terminated else step.next_state
-        for which in range(len(self.table.tracked)):
-            self.held_rewards[which] = step.rewards[self.table.tracked[which]]
-        if step.terminated or step.truncated or self.continuation != PLAYED:
-            self._learn_held(NO_ENTRY)
+        self.last.hold(step, entry, self.table.tracked)
+        waits_for_next_entry = self.continuation == PLAYED and not (
+            step.terminated or step.truncated
+        )
+        if not waits_for_next_entry:
+            self._learn_last(NO_ENTRY)
         if step.truncated:
-            memory[EXPECTED_STATE] = END
+            self.last.cut()
         self.table.tell_rule(step.state, entry)
 
-    def _learn_held(self, next_entry: int) -> None:
-        """Update the held step, from `next_entry` or else from the next state's stage value."""
-        table, memory, tracing = self.table, self.memory, self.traces.fade > 0
-        state, entry, next_state = memory[HELD_STATE], memory[HELD_ENTRY], memory[EXPECTED_STATE]
-        patient = self.levels.are_kept()
+    def _learn_last(self, next_entry: int) -> None:
+        """Update the last step's entry, from `next_entry` or else from the next state's stage."""
+        table, steps = self.table, self.last.steps_learned()
+        state, entry, next_state = self.last.release()
+        tracing, patient, off_policy = (
+            self.traces.fade > 0,
+            self.levels.are_kept(),
+            self.continuation == VALUE,
+        )
         if next_state != END and (next_entry == NO_ENTRY or patient):
             table.solved(next_state)
-        off_policy = self.continuation == VALUE
         if patient or (tracing and off_policy):
             table.solved(state)
             if self.cuts_traces and table.cells[entry] != table.values[state, 0]:
                 self.traces.clear()
-        step_size, level_step = self.step_size.at(table.visits[entry], memory[STEPS]), 0.0
+        step_size, level_step = self.step_size.at(table.visits[entry], steps), 0.0
         if patient:
-            level_step = self.levels.step_size(table, self.step_size, state, entry, memory[STEPS])
-            self.levels.learn_horizon(table, entry, next_state, memory[STEPS])
+            level_step = self.levels.step_size(table, self.step_size, state, entry, steps)
+            self.levels.learn_horizon(table, entry, next_state, steps)
 
         for which in range(len(table.tracked)):
-            if next_entry != NO_ENTRY:
-                future = table.cells[table.cell(next_state, next_entry, which)]
-            elif next_state == END:
-                future = 0.0
-            elif self.continuation == EXPECTED:
-                future = self._expected_entry(next_state)
-            else:
-                future = table.values[next_state, which]
-            target = self.held_rewards[which] + self.discount * future
+            future = self._future(next_state, next_entry, which, steps)
+            target = self.last.rewards[which] + self.discount * future
             played = table.cells[table.cell(state, entry, which)]
             if tracing:
                 expected = table.values[state, which] if off_policy else played
@@ -125,18 +115,23 @@ class TemporalDifference(NamedTuple):
 
         if tracing:
             self.traces.visit(state, entry, step_size)
-        if self.discount == 1:
-            self.paths.record(entry, self.held_rewards[0], next_state)
-        table.visits[entry] += 1
-        table.stale[state] |= table.from_log[0]
-        memory[STEPS] += 1
-        memory[HELD_ENTRY] = NO_ENTRY
+        if self.paths.are_kept():
+            self.paths.record(entry, self.last.rewards[0], next_state)
+        table.count_visit(state, entry)
 
-    def _expected_entry(self, state: int) -> float:
-        stage = self.table.stage(state)
-        weights, exploration = self.explorer.behaviour(
-            self.table.rule, stage, self.state_visits[state], self.memory[STEPS]
-        )
+    def _future(self, next_state: int, next_entry: int, which: int, steps: int) -> float:
+        """The one term in which Q-learning, SARSA and Expected SARSA differ."""
+        if next_entry != NO_ENTRY:
+            return self.table.cells[self.table.cell(next_state, next_entry, which)]
+        if next_state == END:
+            return 0.0
+        if self.continuation == EXPECTED:
+            return self._expected_entry(next_state, steps)
+        return self.table.values[next_state, which]
+
+    def _expected_entry(self, state: int, steps: int) -> float:
+        stage, visits = self.table.stage(state), self.state_visits[state]
+        weights, exploration = self.explorer.behaviour(self.table.rule, stage, visits, steps)
         total, unshown, floor = 0.0, 0.0, exploration / len(weights)
         for action in range(len(weights)):
             share = floor + (1 - exploration) * weights[action]
@@ -158,22 +153,17 @@ class TemporalDifference(NamedTuple):
         if not self.table.from_log[0]:
             self.table.from_log[0] = self.table.stale[:] = True
 
-    def learned(self) -> dict[str, Any]:
+    def learned(self) -> dict[str, object]:
         n_states, n_entries = len(self.state_visits), len(self.table.visits)
-        paths = {"paths": self.paths.learned_within(n_states)} if self.discount == 1 else {}
-        return paths | {
-            "levels": self.levels,
+        return {
             "table": self.table,
             "traces": self.traces.learned_within(n_states, n_entries),
+            "levels": self.levels,
+            "paths": self.paths.learned_within(n_states) if self.paths.are_kept() else {},
             "stream": self.stream,
             "entry_visits": counts(self.table.visits),
             "state_visits": counts(self.state_visits),
-            "memory": Within(
-                self.memory,
-                [0, END, 0, NO_ENTRY],
-                [2**62, n_states - 1, n_states - 1, n_entries - 1],
-            ),
-            "held_rewards": finite(self.held_rewards),
+            **self.last.learned_within(n_states, n_entries),
         }
 
     def policy(self) -> Floats:
@@ -187,7 +177,7 @@ class TemporalDifference(NamedTuple):
     def _solution(self) -> tuple[Floats, Floats]:
         table, starts = solved_copy(self.table), self.layout.choice_start[self.player]
         found = table.strategies[starts[0] : starts[-1]], table.values[:, 0]
-        if self.discount < 1:
+        if not self.paths.are_kept():
             return found
         seen = self.paths.rewards, self.paths.transitions(len(self.state_visits))
         return leave_loops(Entries(*table.shapes(), table.own_cells(), *seen), *found)
@@ -196,32 +186,3 @@ class TemporalDifference(NamedTuple):
         """A copy of the state's table, laid out as `Stage.table`."""
         check_state(self.table.layout, state)
         return self.table.stage(state).table.copy()
-
-
-def new_learner(
-    seat: Seat,
-    table: Table,
-    *,
-    continuation: int,
-    cuts_traces: bool,
-    step_size: Schedule,
-    levels: Levels,
-    explorer: Any,
-    trace_decay: float,
-) -> TemporalDifference:
-    n_entries = table.entry_start[-1]
-    return TemporalDifference(
-        table=table,
-        traces=new_traces(seat.discount * trace_decay, n_entries),
-        stream=seat.stream,
-        discount=seat.discount,
-        continuation=continuation,
-        cuts_traces=cuts_traces,
-        step_size=step_size,
-        levels=levels,
-        explorer=explorer,
-        paths=new_experience(seat, n_entries if seat.discount == 1 else 0),
-        state_visits=np.zeros(seat.n_states, np.int64),
-        memory=np.array([0, END, 0, NO_ENTRY], np.int64),
-        held_rewards=np.zeros(len(table.tracked)),
-    )

@@ -1,16 +1,14 @@
 """Accumulating eligibility traces, as a short list of the entries whose trace is still alive."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from games.compilation import compiled
+from games.precision import NEGLIGIBLE
 from games.storage.flat import Floats, Integers
 from marl.learners.memory import Within, finite
 from marl.learners.table import Table
-
-CUTOFF = 1e-6
-"""A trace that has faded below this is dropped."""
 
 
 @compiled
@@ -36,18 +34,17 @@ class Traces(NamedTuple):
             trace = self.weights[item, 0]
             if self.places[item, 1] == entry:
                 own += trace
-            elif trace * self.fade >= CUTOFF:
+            elif trace * self.fade >= NEGLIGIBLE:
                 self._put(
                     kept, self.places[item, 0], self.places[item, 1], trace, self.weights[item, 1]
                 )
                 kept += 1
-        kept = min(
-            kept, len(self.places) - 1
-        )  # only a damaged list, with an entry twice, is that long
+        # Only a damaged list, with an entry twice, is longer.
+        kept = min(kept, len(self.places) - 1)
         self._put(kept, state, entry, own, step_size)
         self.live[0] = kept + 1
 
-    def learned_within(self, n_states: int, n_entries: int) -> dict[str, Any]:
+    def learned_within(self, n_states: int, n_entries: int) -> dict[str, object]:
         places = Within(self.places, 0, [n_states - 1, n_entries - 1])
         return {
             "live": Within(self.live, 0, len(self.places)),

@@ -4,7 +4,6 @@ import time
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
-from typing import Any
 
 import numpy as np
 
@@ -13,9 +12,10 @@ from games.compilation import fastest, is_compilable
 from games.compilation.interrupts import deferred_interrupt
 from games.model.game import Game
 from games.model.joint_policy import JointPolicy, joint_play
-from games.model.policy import as_policy
+from games.model.policy import Policy, as_policy
 from games.play.errors import PlayError
 from games.play.streams import spawn_streams
+from games.precision import TINY
 from games.storage import validation
 from games.storage.flat import END, Floats
 from marl.agent import Agent, seats
@@ -48,7 +48,7 @@ class Match:
         entrants = one_for_each_seat(players, game.n_players)
         if episode_length is not None:
             episode_length = validation.whole_number("episode_length", episode_length, least=1)
-        self.game: Any = game
+        self.game = game
         self.recipes, self.episode_length = list(map(recipe_of, entrants)), episode_length
         self.agents = tuple(map(new_agent, entrants, seats(game, seed=seed)))
         self.is_compiled = self._world.is_compilable and all(map(is_compilable, self.agents))
@@ -61,7 +61,7 @@ class Match:
         self.watch: Watch | None = None
         self._play: Callable[[int], None] | None = None  # bound when first needed, as that compiles
 
-    def __getstate__(self) -> dict[str, Any]:
+    def __getstate__(self) -> dict[str, object]:
         return vars(self) | {"_play": None}
 
     def run(
@@ -70,7 +70,7 @@ class Match:
         *,
         until_stable: int | None = None,
         tolerance: float = STABILITY_TOLERANCE,
-        progress: Callable[[int, int], Any] | None = None,
+        progress: Callable[[int, int], object] | None = None,
     ) -> Match:
         """Play this many more steps. `progress` is told now and then how many it has, and `steps`.
 
@@ -89,7 +89,7 @@ class Match:
         return self
 
     @property
-    def policies(self) -> tuple[Any, ...]:
+    def policies(self) -> tuple[Policy | None, ...]:
         """Each agent's present `Policy`, without exploration; None if it has no `policy()`."""
         return tuple(one and self._world.seen_policy(one) for one in self.own_policies())
 
@@ -104,10 +104,13 @@ class Match:
         if None in policies:
             raise ValueError(f"player {policies.index(None)}'s agent has no policy() method")
         signalled = enumerate(self._ask("recommendations"))
-        return joint_play(policies, {player: own for player, own in signalled if own is not None})
+        return joint_play(
+            list(filter(None, policies)),
+            {player: own for player, own in signalled if own is not None},
+        )
 
     @property
-    def values(self) -> tuple[Any, ...]:
+    def values(self) -> tuple[Floats | None, ...]:
         """Each agent's estimate of its own value, by state; None if it has no `values()`."""
         ends = self.game.outline.ends
         return tuple(
@@ -144,8 +147,10 @@ class Match:
         """What each player has earned so far, undiscounted."""
         return self._totals.copy()
 
-    def learned(self) -> dict[str, Any]:
-        progress = Within(self._counters, [END, 0, 0, 0], [self.game.n_states - 1, *[2**62] * 3])
+    def learned(self) -> dict[str, object]:
+        progress = Within(
+            self._counters, [END, 0, 0, 0], [self.game.space.n_states - 1, *[2**62] * 3]
+        )
         agents = {f"agent{player}": agent for player, agent in enumerate(self.agents)}
         return agents | {
             "progress": progress,
@@ -162,7 +167,7 @@ class Match:
         watch, started = self.watch, time.perf_counter()
         size = min(most, self._slice, watch.steps_to_go() if watch else most)
         self._play(size)
-        fitting = size * _SLICE_SECONDS / (time.perf_counter() - started + 1e-6)
+        fitting = size * _SLICE_SECONDS / (time.perf_counter() - started + TINY)
         self._slice = max(1, min(int(fitting), 4 * size, 1 << 18))
         if watch:
             watch.count(size)
@@ -184,7 +189,7 @@ class Match:
         if self.watch:
             starts = map(self.game.space.choice_start, range(len(agents)))
             agents = list(map(self.watch.around, agents, range(len(agents)), starts))
-        tallies: tuple[Any, Any] = self._counters, self._totals
+        tallies: tuple[object, object] = self._counters, self._totals
         if not self.is_compiled:
             agents = [
                 Stepper(agent, player, self.game.space) for player, agent in enumerate(agents)
@@ -203,7 +208,7 @@ class Match:
             self.episode_length is None and len(fixed) < len(self.agents), fixed
         )
 
-    def own_policies(self) -> list[Any]:
+    def own_policies(self) -> list[Policy | None]:
         """Over `game.space`, which for a live environment also has states and actions never seen."""
         found = enumerate(self._ask("policy"))
         return [
@@ -211,7 +216,7 @@ class Match:
             for player, own in found
         ]
 
-    def _ask(self, method: str) -> list[Any]:
+    def _ask(self, method: str) -> list[Floats | None]:
         with self._labelled_errors():
             found = [getattr(agent, method, None) for agent in self.agents]
             return [one() if callable(one) else one for one in found]

@@ -1,7 +1,7 @@
 """Telling for how many steps the agents' policies have stayed as they are."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple, Protocol, runtime_checkable
 
 import numpy as np
 
@@ -10,13 +10,19 @@ from games.model.policy import Policy
 from games.storage.flat import Floats, Integers
 from marl.agent import Agent, Step
 from marl.learners.memory import counts
+from marl.learners.rules.stage import Stage
+
+
+@runtime_checkable
+class Inspectable(Agent, Protocol):
+    def solved_stage(self, state: int) -> Stage: ...
 
 
 @compiled
 class Watched(NamedTuple):
     """An agent whose strategy is looked at after each step, in the state where it has just learned."""
 
-    agent: Any
+    agent: Inspectable
     choice_start: Integers
     reference: Floats  # each state's strategy, as of its last change
     tolerance: float
@@ -48,13 +54,12 @@ class Watch:
         self.references = {p: one.probabilities.copy() for p, one in enumerate(policies) if one}
         if not self.references:
             raise ValueError("until_stable needs an agent with a policy() method")
-        self.quiet_steps = np.full(
-            len(policies) + 1, length
-        )  # by seat, and last for whole policies
+        # By seat, and last for whole policies.
+        self.quiet_steps = np.full(len(policies) + 1, length)
         self.quiet_steps[-1] = 0
 
     def around(self, agent: Agent, player: int, choice_start: Integers) -> Agent:
-        if not hasattr(agent, "solved_stage"):
+        if not isinstance(agent, Inspectable):
             return agent
         quiet_steps = self.quiet_steps[player : player + 1]
         return Watched(agent, choice_start, self.references[player], self.tolerance, quiet_steps)
@@ -65,10 +70,13 @@ class Watch:
     def count(self, steps: int) -> None:
         self.quiet_steps[-1] += steps
 
-    def compare(self, policies: Sequence[Any]) -> None:
-        for player, reference in self.references.items():
-            if np.abs(policies[player].probabilities - reference).max() > self.tolerance:
-                reference[:], self.quiet_steps[-1] = policies[player].probabilities, 0
+    def compare(self, policies: Sequence[Policy | None]) -> None:
+        for player, policy in enumerate(policies):
+            if (
+                policy
+                and np.abs(policy.probabilities - self.references[player]).max() > self.tolerance
+            ):
+                self.references[player][:], self.quiet_steps[-1] = policy.probabilities, 0
 
-    def learned(self) -> dict[str, Any]:
+    def learned(self) -> dict[str, object]:
         return {"references": self.references, "quiet_steps": counts(self.quiet_steps)}

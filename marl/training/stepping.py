@@ -1,7 +1,6 @@
 """Calling one agent from Python, a step at a time."""
 
 from numbers import Integral
-from typing import Any
 
 import numpy as np
 
@@ -28,10 +27,10 @@ class Stepper:
 
 
 @kernel
-def _act(agent: Any, state: int) -> int:
+def _act(agent: Agent, state: int) -> int:
     return at(agent).act(state)
 
 
 @kernel
-def _observe(agent: Any, step: Step) -> None:
+def _observe(agent: Agent, step: Step) -> None:
     at(agent).observe(step)

@@ -4,12 +4,10 @@ import numpy as np
 from scipy.linalg.lapack import dposv
 
 from games.compilation import kernel
+from games.precision import NOISE, ROUNDING, TINY
 from games.storage.flat import Floats
 from solvers.bellman.rows import Model
 from solvers.errors import SolverError, require_finite
-
-ROUNDING = 4e-15
-"""The residual, relative to the largest value, that rounding alone can leave."""
 
 _MEMORY = 6  # how many earlier sweeps the extrapolation draws on
 MAX_ROUNDS = 300
@@ -56,7 +54,7 @@ def sweep_chain(chain: Model, values: Floats, residual: float, rounds: int) -> b
             least, best[:] = change, results[slot]
         if change <= max(residual, ROUNDING * size):
             break
-        unit = unit or 1 / max(size, change, 1e-300)  # keeps the products from overflowing
+        unit = unit or 1 / max(size, change, TINY)  # keeps the products from overflowing
         moves[slot] *= unit
         products[slot, :known] = products[:known, slot] = moves[:known] @ moves[slot]
         np.dot(_mixture(products[:known, :known]), results[:known], out=values)
@@ -67,11 +65,11 @@ def sweep_chain(chain: Model, values: Floats, residual: float, rounds: int) -> b
 def _mixture(products: Floats) -> Floats:
     """The weights, summing to one, under which the latest moves cancel best."""
     system, diagonal = products.copy(), products.diagonal()
-    system.flat[:: len(system) + 1] += 1e-12 * diagonal + 1e-300
-    _, weights, failed = dposv(system, np.full(len(system), min(diagonal) + 1e-300))
+    system.flat[:: len(system) + 1] += NOISE * diagonal + TINY
+    _, weights, failed = dposv(system, np.full((len(system), 1), min(diagonal) + TINY))
     if failed:
         return np.eye(len(system))[diagonal.argmin()]
-    return weights / weights.sum()
+    return weights[:, 0] / weights.sum()
 
 
 @kernel

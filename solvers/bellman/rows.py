@@ -5,14 +5,14 @@ one player's actions, which is an MDP; fixing all leaves one row a state, which 
 """
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from games.compilation import compiled, kernel
 from games.model.game import Game
 from games.storage.flat import END, Floats, Integers, Layout, read_only
-from games.storage.transitions import transition_matrix
+from games.storage.transitions import Sparse, transition_matrix
 
 NOBODY = -1
 
@@ -40,13 +40,18 @@ class Model(NamedTuple):
         _back_up_rows(self, np.array(values), earnings)
         return earnings
 
-    def matrix(self) -> Any:
+    def matrix(self) -> Sparse:
         """Sparse `[row, next_state]`, with a last column for the end of the episode."""
         n_states = len(self.row_start) - 1
         return transition_matrix(self.outcome_start, self.probability, self.next_state, n_states)
 
     def paying(self, reward: Floats) -> Model:
         return self._replace(reward=read_only(reward))
+
+    def with_stop(self) -> Model:
+        """With one more row, which pays nothing and leads nowhere."""
+        start = np.append(self.outcome_start, self.outcome_start[-1])
+        return self._replace(outcome_start=read_only(start)).paying(np.append(self.reward, 0))
 
     def ends(self) -> bool:
         """Whether any outcome ends the episode."""

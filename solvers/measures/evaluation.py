@@ -1,13 +1,12 @@
 """What given policies earn."""
 
 from dataclasses import dataclass
-from typing import Any
 
 from games.model.game import Game, require_game
 from games.model.joint_policy import JointPolicy
-from games.model.policy import strategies_of
+from games.model.policy import Profile, strategies_of
 from games.storage.flat import Floats
-from solvers.criteria import joint_values
+from solvers.values import joint_values
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -23,7 +22,7 @@ class Evaluation:
         return f"Evaluation(start_values={self.start_values}, states={self.values.shape[1]})"
 
 
-def evaluate(game: Game, policies: Any) -> Evaluation:
+def evaluate(game: Game, policies: Profile | JointPolicy) -> Evaluation:
     """Each player's expected discounted reward under `policies`: one each, or a `JointPolicy`.
 
     Without a discount, a value is infinite where play may go on paying for ever.
@@ -47,7 +46,7 @@ def _from_start(game: Game, values: Floats) -> Floats:
     return values[:, starts] @ game.initial[starts]
 
 
-def _joint_weights(game: Game, policies: Any) -> Floats:
+def _joint_weights(game: Game, policies: Profile | JointPolicy) -> Floats:
     if not isinstance(policies, JointPolicy):
         return game.space.joint_weights(strategies_of(game.profile(policies)))
     if not game.space.same_game(policies.space):

@@ -1,21 +1,20 @@
 """How far given policies are from the best, or from an equilibrium."""
 
-from typing import Any
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from games.model.game import Game, require_game
 from games.model.joint_policy import JointPolicy
-from games.model.policy import PolicyLike
+from games.model.policy import PolicyLike, Profile
 from games.storage import validation
 from games.storage.flat import Floats
-from solvers.criteria import constant_sum
+from solvers.criteria import criterion_of
 from solvers.measures.evaluation import evaluate
 from solvers.measures.response import best_response
 from solvers.measures.signalled_response import best_signalled_response
-from solvers.planners.total_reward import require_ends
 from solvers.solving import solve
+from solvers.values import constant_sum
 
 _start_values: WeakKeyDictionary[Game, Floats] = WeakKeyDictionary()
 
@@ -50,7 +49,7 @@ def exploitability(game: Game, policy: PolicyLike, player: int | None = None) ->
     return max(0.0, float(optimal_start_values(game)[player] - secured))
 
 
-def nash_conv(game: Game, policies: Any) -> float:
+def nash_conv(game: Game, policies: Profile | JointPolicy) -> float:
     """What the players gain by each best-responding alone, added up, from `game.initial`.
 
     Under a `JointPolicy` each hears its own part of the draw, so 0 means a correlated equilibrium.
@@ -58,7 +57,7 @@ def nash_conv(game: Game, policies: Any) -> float:
     return float(regrets(game, policies).sum())
 
 
-def regrets(game: Game, policies: Any) -> Floats:
+def regrets(game: Game, policies: Profile | JointPolicy) -> Floats:
     """The terms of `nash_conv`, by player."""
     earned, players = evaluate(game, policies).start_values, range(game.n_players)
     if isinstance(policies, JointPolicy):
@@ -79,7 +78,8 @@ def optimal_start_values(game: Game) -> Floats:
 
 def require_bounded(game: Game) -> None:
     """Raise if, for want of a discount, there are no finite values that a learner could approach."""
-    if game.discount == 1 and game.n_players == 1:
-        optimal_start_values(game)
-    elif game.discount == 1:
-        require_ends(game)
+    criterion = criterion_of(game.discount)
+    if game.n_players == 1 and not criterion.contracts:
+        optimal_start_values(game)  # only solving finds a loop that gains for ever
+    else:
+        criterion.require_bounded(game, range(game.n_players))

@@ -1,10 +1,9 @@
 """The best that one player can do against the policies of the others."""
 
 from dataclasses import dataclass
-from typing import Any
 
 from games.model.game import Game, require_game
-from games.model.policy import Policy, strategies_of
+from games.model.policy import Policy, Profile, strategies_of
 from games.storage import validation
 from games.storage.flat import Floats
 from solvers.bellman.rows import fold
@@ -24,7 +23,7 @@ class BestResponse:
         return f"BestResponse(player={self.policy.player}, start_value={self.start_value:.8g})"
 
 
-def best_response(game: Game, policies: Any, player: int) -> BestResponse:
+def best_response(game: Game, policies: Profile, player: int) -> BestResponse:
     """The best that `player` can do in every state while the others follow `policies`.
 
     `policies` has an entry for each player, of which `player`'s own is ignored. With one opponent,

@@ -3,8 +3,9 @@
 import numpy as np
 
 from games.model.game import Game
-from games.storage.flat import END, Floats, Outcomes, offsets, owners, ragged_layout, ranks
+from games.storage.flat import Floats, offsets, owners, ragged_layout, ranks
 from games.storage.space import Space
+from games.storage.transitions import outcomes_from
 from solvers.bellman.rows import joint_model
 from solvers.solving import solve
 
@@ -32,11 +33,7 @@ def best_signalled_response(game: Game, weights: Floats, player: int) -> float:
         (np.append(chance, 1), (np.append(heard_in, game.n_states), np.arange(n + 1)))
     )
     moves = rows @ model.matrix() @ hearing
-    rewards = (rows @ model.reward)[owners(moves.indptr), None]
-
-    outcomes = Outcomes(
-        moves.indptr, moves.data, np.where(moves.indices == n, END, moves.indices), rewards
-    )
+    outcomes = outcomes_from(moves, (rows @ model.reward)[:, None], n)
     messages = Space(range(n), (range(sizes.max()),), ragged_layout(sizes[None], ranks(sizes)))
     problem = Game(messages, outcomes, chance * game.initial[heard_in], game.discount)
     return float(solve(problem, progress=False).start_values[0])

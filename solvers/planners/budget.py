@@ -1,16 +1,18 @@
-"""One run of a planner: its tolerance and limits, its best result so far, and its progress line."""
+"""What a planner may spend: its tolerance and limits, its best result so far, and its progress line."""
 
 import math
-import sys
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
+from games.precision import ROUNDING, STALLED_GAP
 from games.storage import validation
 from games.storage.flat import Floats
-from solvers.bellman.chains import ROUNDING
 from solvers.deadline import Deadline
-from solvers.errors import LimitError, require_finite
+from solvers.errors import LimitError
+
+if TYPE_CHECKING:
+    from rich.status import Status
 
 MAX_ITERATIONS = 100_000
 _PATIENCE = 20
@@ -38,13 +40,13 @@ class Budget:
         self._max_iterations = validation.whole_number("max_iterations", max_iterations, least=1)
         self.best: Plan | None = None
         self._deadline, self._progress = Deadline(time_limit), progress
-        self._status: Any = None
+        self._status: Status | None = None
         self._least, self._stalled = math.inf, 0
 
     def __enter__(self) -> Budget:
         return self
 
-    def __exit__(self, *_: Any) -> None:
+    def __exit__(self, *_: object) -> None:
         if self._status is not None:
             self._status.stop()
 
@@ -88,7 +90,7 @@ class Budget:
             return True
         if self._stalled < _PATIENCE:
             return False
-        if self.tolerance is None and gap <= 1e-5 * max(size, ordinary_size(rewards)):
+        if self.tolerance is None and gap <= STALLED_GAP * max(size, ordinary_size(rewards)):
             return True
         if self.tolerance is None:
             raise self.failure(
@@ -103,16 +105,6 @@ class Budget:
             self._status = Console(stderr=True).status(text)  # silent unless someone can see it
             self._status.start()
         self._status.update(text)
-
-
-def gap_bound(residual: float, size: float, discount: float) -> float:
-    """The most that can be gained in all, if `residual` is the most in one step, plus rounding."""
-    require_finite(residual + size)
-    return (residual + 2 * sys.float_info.epsilon * size) / (1 - discount)
-
-
-OUTLIER = 1e4
-"""A reward of this many times the ordinary size is a penalty, there only to be avoided."""
 
 
 def ordinary_size(rewards: Floats) -> float:

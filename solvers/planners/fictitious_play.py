@@ -5,21 +5,19 @@ from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any
 
 import numpy as np
 
 from games.model.game import Game, require_game
+from games.precision import NOISE
 from games.storage import validation
+from games.storage.flat import Floats
 from solvers.bellman.rows import joint_model
 from solvers.bellman.sweeps import chain_of
-from solvers.criteria import chain_values
+from solvers.criteria import criterion_of
 from solvers.errors import SolverError
 
-type Joint = tuple[Any, ...]
-
-# What counts as a gain, as a share of the payoff. Less than this may be rounding.
-_MARGIN = 1e-12
+type Joint = tuple[Hashable, ...]
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,7 +39,9 @@ class FictitiousPlay:
     """How often each player's actions were its best reply."""
 
 
-def states_as_players(game: Game, *, weights: Any = None) -> IdenticalInterestGame:
+def states_as_players(
+    game: Game, *, weights: validation.Chances | None = None
+) -> IdenticalInterestGame:
     """An MDP as a game among its states, whose pure equilibria are its optimal policies.
 
     A joint action is a deterministic policy. It pays its values averaged with `weights`, which are
@@ -61,9 +61,8 @@ def states_as_players(game: Game, *, weights: Any = None) -> IdenticalInterestGa
         if len(joint_action) != game.n_states:
             raise ValueError(f"a joint action needs an action for each of {game.n_states} states")
         positions = [space.position(0, state, action) for state, action in enumerate(joint_action)]
-        return float(
-            shares @ chain_values(chain_of(model, model.row_start[:-1] + positions), game.states)
-        )
+        chain = chain_of(model, model.row_start[:-1] + positions)
+        return float(shares @ criterion_of(game.discount).values(chain, game.states))
 
     return IdenticalInterestGame([space.legal_actions(0, s) for s in range(game.n_states)], payoff)
 
@@ -121,7 +120,7 @@ class _Search:
         self.best: Joint = ()
         self.best_payoff = -math.inf
 
-    def replies(self, joint: Joint, player: int, actions: Iterable[Hashable]) -> Any:
+    def replies(self, joint: Joint, player: int, actions: Iterable[Hashable]) -> Floats:
         """The payoff of each of a player's actions, while the others keep to `joint`."""
         return np.array(
             [self._try((*joint[:player], one, *joint[player + 1 :])) for one in actions]
@@ -131,6 +130,6 @@ class _Search:
         payoff = float(self._payoff(joint))
         if math.isnan(payoff) or payoff == math.inf:
             raise ValueError(f"the payoff of {joint!r} is {payoff}")
-        if not self.best or payoff - _MARGIN * abs(payoff) > self.best_payoff:
+        if not self.best or payoff - NOISE * abs(payoff) > self.best_payoff:
             self.best, self.best_payoff = joint, payoff
         return payoff

@@ -7,6 +7,7 @@ import numpy as np
 from games.model.game import Game
 from games.storage.flat import END, Floats, Outcomes
 from solvers.bellman.rows import joint_model, stage_payoffs
+from solvers.criteria import Horizon
 from solvers.errors import require_finite
 from solvers.planners.budget import Budget, Plan
 from solvers.planners.general_sum import solve_general_sum
@@ -17,8 +18,9 @@ MAX_ENTRIES = 500_000_000
 """How many probabilities the policies of all steps may hold together."""
 
 
-def solve_backward(game: Game, horizon: int, run: Budget) -> Iterator[Plan]:
+def solve_backward(game: Game, criterion: Horizon, budget: Budget) -> Iterator[Plan]:
     """A plan for each step, the last one first, with values `[player, state]`."""
+    horizon = criterion.steps
     if horizon * (len(game.space.layout.choice_action) + 200) > MAX_ENTRIES:
         raise ValueError(f"horizon={horizon:,} needs policies of more than {MAX_ENTRIES:,} entries")
     stages = Stages(game, 0) if game.is_zero_sum else None
@@ -36,12 +38,12 @@ def solve_backward(game: Game, horizon: int, run: Budget) -> Iterator[Plan]:
                 _best_rows(game, payoffs[0]) if game.n_players == 1 else _equilibria(game, payoffs)
             )
         values = step.values
-        gap = step.gap + np.finfo(float).eps * np.abs(values).max() + game.discount * gap
-        if run.tolerance is not None and gap > run.tolerance:
-            raise run.failure("the tolerance is finer than rounding allows")
+        gap = criterion.gap(step.gap, float(np.abs(values).max()), gap)
+        if budget.tolerance is not None and gap > budget.tolerance:
+            raise budget.failure("the tolerance is finer than rounding allows")
         yield Plan(values, step.strategies, float(gap))
         if left:
-            run.tick()
+            budget.tick()
 
 
 def _best_rows(game: Game, payoffs: Floats) -> Plan:

@@ -14,13 +14,14 @@ import numpy as np
 
 from games.compilation import block, kernel
 from games.model.game import Game
+from games.precision import TOLERANCE
 from games.storage.flat import Floats, Layout, smallest_size
 from solvers.bellman.chains import solve_chain
 from solvers.bellman.rows import NOBODY, Model, fold, joint_model
+from solvers.criteria import criterion_of
 from solvers.errors import SolverError, UnboundedError, require_finite
-from solvers.planners.budget import Budget, Plan, gap_bound
+from solvers.planners.budget import Budget, Plan
 from solvers.planners.mdp import solve_mdp
-from solvers.planners.total_reward import require_an_end
 from solvers.stage.kernels.certificate import least_earned, replies
 from solvers.stage.kernels.pivoting import Workspace, new_workspace
 from solvers.stage.kernels.pure import saddle_point
@@ -78,7 +79,7 @@ class Stages:
             current = self.sweep(current.backed_up)
 
     def newton_steps(self) -> Iterator[Sweep]:
-        contraction = min(self.game.discount, 1 - 1e-9)
+        contraction = min(self.game.discount, 1 - TOLERANCE)
         best = current = self.sweep(self.model.zero_values())
         reach, looseness, idle = _FIRST_REACH, 0.1, 0
         while True:
@@ -117,24 +118,27 @@ class Stages:
         return lower, solve_mdp(free, game.states).values
 
 
-def solve_zero_sum(game: Game, player: int, run: Budget, method: str = NEWTON) -> Plan:
+def solve_zero_sum(game: Game, player: int, budget: Budget, method: str = NEWTON) -> Plan:
     stages = Stages(game, player)
     sweeps = stages.newton_steps() if method == NEWTON else stages.shapley_steps()
-    if game.discount == 1:
-        return _solve_undiscounted(stages, islice(sweeps, _UNDISCOUNTED_ITERATIONS[method]), run)
+    criterion = criterion_of(game.discount)
+    criterion.require_bounded(game, [player])
+    if not criterion.contracts:
+        return _solve_undiscounted(stages, islice(sweeps, _UNDISCOUNTED_ITERATIONS[method]), budget)
     while True:
         current = next(sweeps)
         residual = current.rise + current.fall
-        gap = gap_bound(residual, current.size, game.discount)
-        run.offer(plan := Plan(current.backed_up, current.strategies, gap))
-        if run.is_enough(gap, residual, current.size, 1e-8 * current.largest, stages.model.reward):
+        gap = criterion.gap(residual, current.size)
+        budget.offer(plan := Plan(current.backed_up, current.strategies, gap))
+        if budget.is_enough(
+            gap, residual, current.size, 10 * TOLERANCE * current.largest, stages.model.reward
+        ):
             return plan
-        run.tick()
+        budget.tick()
 
 
-def _solve_undiscounted(stages: Stages, sweeps: Iterator[Sweep], run: Budget) -> Plan:
+def _solve_undiscounted(stages: Stages, sweeps: Iterator[Sweep], budget: Budget) -> Plan:
     """No residual bounds the error here, so best responses certify the strategies now and then."""
-    require_an_end(stages.model, stages.game.states)
     reason = "no stationary strategies pass the check; use a discount below 1"
     for iteration, current in enumerate(sweeps, start=1):
         if iteration.bit_count() == 1:
@@ -146,13 +150,13 @@ def _solve_undiscounted(stages: Stages, sweeps: Iterator[Sweep], run: Budget) ->
                 pass  # these strategies nearly stall, and later ones may not
             else:
                 gap = max(float((upper - lower).max()), 0.0)
-                run.offer(
+                budget.offer(
                     plan := Plan(current.backed_up.clip(lower, upper), current.strategies, gap)
                 )
-                if gap <= (run.tolerance or 1e-9 * current.size):
+                if gap <= (budget.tolerance or TOLERANCE * current.size):
                     return plan
-        run.tick()
-    raise run.failure(reason)
+        budget.tick()
+    raise budget.failure(reason)
 
 
 @kernel

@@ -1,7 +1,6 @@
 """Correlated and coarse correlated equilibria of a one-state game, for any number of players."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
@@ -17,8 +16,8 @@ from solvers.stage.kernels.mediator import (
     true_regrets,
 )
 from solvers.stage.kernels.objectives import objective_number
-from solvers.stage.matrix_games import payoff_table
-from solvers.stage.programs import Program, probabilities
+from solvers.stage.modelling import Program, Solver, probabilities
+from solvers.stage.payoffs import Payoffs, payoff_table
 
 # Up to here the learners' dense simplex method is the faster; beyond, the program is very sparse.
 _DENSE_JOINT_ACTIONS = 200
@@ -37,7 +36,10 @@ class CorrelatedSolution:
 
 
 def correlated(
-    *payoffs: Any, objective: str | int = "welfare", coarse: bool = False, solver: Any = None
+    *payoffs: Payoffs,
+    objective: str | int = "welfare",
+    coarse: bool = False,
+    solver: Solver | None = None,
 ) -> CorrelatedSolution:
     """The correlated equilibrium with the highest sum, minimum or maximum of the players' payoffs.
 
@@ -49,7 +51,7 @@ def correlated(
     array([[0.5 , 0.25],
            [0.25, 0.  ]])
     """
-    table = payoff_table(payoffs)
+    table = payoff_table(*payoffs)
     number, sizes = objective_number(objective, len(table)), np.array(table.shape[1:])
     flat, distribution = table.reshape(len(table), -1).copy(), np.empty(sizes.prod())
     game = Incentives(flat, sizes, bool(coarse))
@@ -64,13 +66,13 @@ def correlated(
     return CorrelatedSolution(flat @ distribution, distribution.reshape(sizes), regret)
 
 
-def _by_pulp(game: Incentives, objective: int, solver: Any) -> Floats:
+def _by_pulp(game: Incentives, objective: int, solver: Solver | None) -> Floats:
     on_scale, groups = scaled_problem(game, objective)
     found = [(aims, _maximise_least(on_scale, aims, solver)) for aims in groups]
     return max(found, key=lambda pair: least_aim(*pair))[1]
 
 
-def _maximise_least(game: Incentives, aims: Floats, solver: Any) -> Floats:
+def _maximise_least(game: Incentives, aims: Floats, solver: Solver | None) -> Floats:
     program = Program(solver)
     weights, least = program.distribution(aims.shape[1]), program.variable()
     program.require(*(program.dot(aim, weights) - least >= 0 for aim in aims))

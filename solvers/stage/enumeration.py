@@ -6,22 +6,24 @@ ties decide that, so this is exact throughout.
 
 import math
 from fractions import Fraction
-from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
+from games.precision import OUTLIER
 from games.storage.flat import Floats
 from solvers.deadline import Deadline
 from solvers.errors import SolverError
 from solvers.stage.kernels.pivoting import POLYTOPE, Arithmetic, new_workspace
-from solvers.stage.matrix_games import NashSolution, bimatrix, checked_equilibrium
+from solvers.stage.matrix_games import NashSolution, checked_equilibrium
+from solvers.stage.payoffs import Payoffs, bimatrix
 
 
 def can_list(rows: int, columns: int) -> bool:
     return math.comb(rows + columns, rows) <= math.comb(24, 12)
 
 
-def all_nash(A: Any, B: Any = None) -> list[NashSolution]:
+def all_nash(A: Payoffs, B: ArrayLike | None = None) -> list[NashSolution]:
     """Every extreme Nash equilibrium, from the highest sum of payoffs down. Up to about 12 by 12.
 
     All other equilibria are mixtures of these. Payoffs count as the decimals that they print as.
@@ -29,14 +31,14 @@ def all_nash(A: Any, B: Any = None) -> list[NashSolution]:
     >>> [solution.values for solution in all_nash([[4, 0], [3, 3]], [[4, 3], [0, 3]])]
     [(4.0, 4.0), (3.0, 3.0), (3.0, 3.0)]
     """
-    A, B = bimatrix(A, B)
-    rows, columns = A.shape
+    payoffs = bimatrix(A, B)
+    _, rows, columns = payoffs.shape
     if not can_list(rows, columns):
         raise ValueError(
             f"a {rows} by {columns} game has too many supports to list; the limit is that of "
             "12 by 12. solvers.best_nash handles larger games"
         )
-    return extreme_equilibria(A, B, Deadline())
+    return extreme_equilibria(payoffs[0], payoffs[1], Deadline())
 
 
 def extreme_equilibria(A: Floats, B: Floats, deadline: Deadline) -> list[NashSolution]:
@@ -56,16 +58,20 @@ def vertices_of(payoffs: Floats, deadline: Deadline) -> dict[tuple[Fraction, ...
     """Each vertex as the column player's strategy, with bit sets of its support and the worse rows."""
     rows, columns = payoffs.shape
     # Decimals keep the ties that a user typed, unless a large offset makes their rounding matter.
-    read: Any = (
-        repr if np.abs(payoffs).max() / 1e4 <= payoffs.max() / 2 - payoffs.min() / 2 else float
+    as_typed = np.abs(payoffs).max() / OUTLIER <= payoffs.max() / 2 - payoffs.min() / 2
+    exact = np.array(
+        [
+            [Fraction(repr(entry) if as_typed else entry) for entry in row]
+            for row in payoffs.tolist()
+        ]
     )
-    exact = np.array([[Fraction(read(entry)) for entry in row] for row in payoffs.tolist()])
-    tableau: Any = new_workspace(rows, columns, object).tableau(0, rows, columns, POLYTOPE)
-    tableau.payoffs[:] = (exact - exact.min()) / (exact.max() - exact.min() or 1)
+    tableau = new_workspace(rows, columns, object).tableau(0, rows, columns, POLYTOPE)
+    tableau.payoffs[:] = exact = (exact - exact.min()) / (exact.max() - exact.min() or 1)
     # By Hadamard's bound, a nudge this small breaks ties and reorders nothing else.
-    unit = math.lcm(*(entry.denominator for entry in tableau.payoffs.ravel().tolist()))
+    unit = math.lcm(*(entry.denominator for entry in exact.flat))
     size = min(rows, columns) + 1
-    arithmetic = Arithmetic(Fraction(1, 2**32 * (2 * size * unit) ** (2 * size)), 0, math.inf, 0)
+    nudge = Fraction(1, 2**32 * (2 * size * unit) ** (2 * size))
+    arithmetic = Arithmetic._make([nudge, 0, math.inf, 0])
     tableau.load(arithmetic)
 
     vertices, seen = {}, {frozenset(tableau.basic.tolist())}

@@ -1,32 +1,36 @@
 """`minimax` and `nash`: they check the input and allocate, and leave the solving to the kernels."""
 
 from dataclasses import dataclass
-from typing import Any
+from types import EllipsisType
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from games.compilation import block, inlined, kernel
-from games.model.game import Game
 from games.storage import validation
 from games.storage.flat import Floats, Integers
 from solvers.stage.kernels.certificate import checked_reply, extremes
 from solvers.stage.kernels.lemke_howson import ANY_LABEL, solve_nash, transpose
 from solvers.stage.kernels.pivoting import Workspace, new_workspace
 from solvers.stage.kernels.simplex import minimax_in_place
-from solvers.stage.linear_program import solve_with_pulp
+from solvers.stage.minimax_by_pulp import solve_with_pulp
+from solvers.stage.modelling import Solver
+from solvers.stage.payoffs import Payoffs, both_players, is_game, zero_sum_payoffs
 
 _NOT_FINITE = -1
+
+type Number = float | Floats  # the second for a stack
 
 
 @dataclass(frozen=True, eq=False)
 class MinimaxSolution:
     """For a stack of games, each number and strategy gains a leading axis for the game."""
 
-    value: Any
+    value: Number
     """What the row player earns."""
     strategies: tuple[Floats, Floats]
     """The row player's and the column player's."""
-    regret: Any
+    regret: Number
     """The two players' gains from deviating, added up. At most 1e-9 of the payoffs in play."""
 
 
@@ -34,14 +38,14 @@ class MinimaxSolution:
 class NashSolution:
     """For a stack of games, each number and strategy gains a leading axis for the game."""
 
-    values: tuple[Any, Any]
+    values: tuple[Number, Number]
     """What the row player and the column player earn."""
     strategies: tuple[Floats, Floats]
-    regret: Any
+    regret: Number
     """The larger gain from deviating. Each is at most 1e-9 of that player's payoffs in play."""
 
 
-def minimax(A: Any, *, solver: Any = None) -> MinimaxSolution:
+def minimax(A: Payoffs, *, solver: Solver | None = None) -> MinimaxSolution:
     """Optimal strategies of the zero-sum game in which the column player pays `A[row, column]`.
 
     `A` may be a stack `[game, row, column]` or a zero-sum game of one state. `solver` is a pulp solver
@@ -51,12 +55,7 @@ def minimax(A: Any, *, solver: Any = None) -> MinimaxSolution:
     >>> print(round(7 * solution.value, 9), 7 * solution.strategies[0])
     1.0 [3. 4.]
     """
-    if _is_game(A):
-        is_zero_sum = A.is_zero_sum if isinstance(A, Game) else A.zero_sum
-        A = _both(A, None)[0]
-        if not is_zero_sum:
-            raise ValueError("A is a game that is not zero-sum; use solvers.nash")
-    payoffs, pick = _stack("A", A)
+    payoffs, pick = _stack("A", zero_sum_payoffs(A) if is_game(A) else A)
     n_games, n_rows, n_columns = payoffs.shape
     rows, columns = np.empty((n_games, n_rows)), np.empty((n_games, n_columns))
     numbers = np.empty((2, n_games))
@@ -74,7 +73,7 @@ def minimax(A: Any, *, solver: Any = None) -> MinimaxSolution:
     return MinimaxSolution(value, (rows[pick], columns[pick]), regret)
 
 
-def nash(A: Any, B: Any = None, *, label: int | None = None) -> NashSolution:
+def nash(A: Payoffs, B: ArrayLike | None = None, *, label: int | None = None) -> NashSolution:
     """A Nash equilibrium of the game in which players maximise `A[row, column]` and `B[row, column]`.
 
     Both may be stacks `[game, row, column]`, or `A` alone a game of one state. With `label`, this is the
@@ -84,11 +83,12 @@ def nash(A: Any, B: Any = None, *, label: int | None = None) -> NashSolution:
     >>> nash([[3, 0], [0, 2]], [[2, 0], [0, 3]], label=1).values
     (2.0, 3.0)
     """
-    A, B = _both(A, B)
-    (row_payoffs, pick), (column_payoffs, other_pick) = _stack("A", A), _stack("B", B)
+    first, second = both_players(A, B)
+    (row_payoffs, pick), (column_payoffs, other_pick) = _stack("A", first), _stack("B", second)
     if row_payoffs.shape != column_payoffs.shape or pick is not other_pick:
         raise ValueError(
-            f"A has shape {np.shape(A)} but B has {np.shape(B)}; both are [row, column]"
+            f"A has shape {row_payoffs[pick].shape} but B has {column_payoffs[other_pick].shape}; "
+            "both are [row, column]"
         )
     n_games, n_rows, n_columns = row_payoffs.shape
     start = ANY_LABEL if label is None else validation.whole_number("label", label)
@@ -119,43 +119,7 @@ def checked_equilibrium(
     return NashSolution((float(x @ A @ y), float(x @ B @ y)), (x, y), regret)
 
 
-def bimatrix(A: Any, B: Any) -> Floats:
-    """Both players' checked payoffs for a single game, `[player, row, column]`."""
-    return payoff_table(_both(A, B))
-
-
-def payoff_table(payoffs: Any) -> Floats:
-    """`[player, a0, a1, ...]`, from an array for each player or from a lone game."""
-    if len(payoffs) == 1 and _is_game(payoffs[0]):
-        payoffs = _payoffs_of(payoffs[0])
-    return validation.finite("payoffs", validation.payoff_table(payoffs))
-
-
-def _both(A: Any, B: Any) -> Any:
-    if B is not None:
-        return A, B
-    if not _is_game(A):
-        raise ValueError("B is missing; pass both players' payoffs, or a game of one state")
-    if len(both := _payoffs_of(A)) != 2:
-        raise ValueError(f"this needs a game of two players, not {A!r}")
-    return both
-
-
-def _is_game(given: Any) -> bool:
-    return isinstance(given, Game) or hasattr(given, "payoff_matrices")
-
-
-def _payoffs_of(game: Any) -> Any:
-    """Those of one round of our own game, or those of a `nashpy.Game`."""
-    if not isinstance(game, Game):
-        return game.payoff_matrices
-    if game.n_states != 1:
-        raise ValueError(f"a matrix game has one state, unlike {game!r}; use solvers.solve")
-    sizes = np.diff(game.space.layout.choice_start)[:, 0]
-    return game.expected_rewards.reshape(game.n_players, *sizes)
-
-
-def _stack(name: str, given: Any) -> tuple[Floats, Any]:
+def _stack(name: str, given: Payoffs) -> tuple[Floats, int | EllipsisType]:
     """The payoffs as a stack, and the index that takes results back to the form given."""
     payoffs = validation.numbers(name, given)
     if payoffs.ndim not in (2, 3) or 0 in payoffs.shape[-2:]:

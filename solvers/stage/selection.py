@@ -1,9 +1,9 @@
 """Choosing among a bimatrix game's outcomes: the best Nash equilibrium, and the best commitment."""
 
-from collections.abc import Callable, Iterator
-from typing import Any
+from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from games.storage import validation
 from games.storage.flat import Floats
@@ -12,16 +12,17 @@ from solvers.errors import LimitError, SolverError
 from solvers.stage.enumeration import can_list, extreme_equilibria, vertices_of
 from solvers.stage.kernels.certificate import scaled
 from solvers.stage.kernels.windows import best_through_windows
-from solvers.stage.matrix_games import NashSolution, bimatrix, checked_equilibrium
-from solvers.stage.programs import Program, probabilities
+from solvers.stage.matrix_games import NashSolution, checked_equilibrium
+from solvers.stage.modelling import Expression, Program, Solver, Variable, probabilities
+from solvers.stage.payoffs import Payoffs, bimatrix
 
 
 def best_nash(
-    A: Any,
-    B: Any = None,
+    A: Payoffs,
+    B: ArrayLike | None = None,
     *,
     objective: str | int = "welfare",
-    solver: Any = None,
+    solver: Solver | None = None,
     time_limit: float | None = None,
 ) -> NashSolution:
     """The Nash equilibrium with the highest sum of payoffs, or for `objective=0` or `1`, that player's.
@@ -50,7 +51,9 @@ def best_nash(
     return found
 
 
-def stackelberg(A: Any, B: Any = None, *, leader: int = 0, solver: Any = None) -> NashSolution:
+def stackelberg(
+    A: Payoffs, B: ArrayLike | None = None, *, leader: int = 0, solver: Solver | None = None
+) -> NashSolution:
     """The best mixed strategy for `leader` to commit to, when the follower breaks ties in its favour.
 
     One linear program is solved for each reply (Conitzer and Sandholm 2006). `regret` is the
@@ -82,7 +85,7 @@ def _best_of(
         found = checked_equilibrium(
             payoffs[0], payoffs[1], chances.sum(axis=1), chances.sum(axis=0), replying
         )
-        return None if found is None else (float(weights @ found.values), found)
+        return None if found is None else (float(weights @ np.array(found.values)), found)
 
     try:
         return best_through_windows(payoffs, solve, judge)
@@ -92,21 +95,23 @@ def _best_of(
         return None
 
 
-def _best_by_program(payoffs: Floats, weights: Floats, solver: Any, deadline: Deadline) -> Floats:
+def _best_by_program(
+    payoffs: Floats, weights: Floats, solver: Solver | None, deadline: Deadline
+) -> Floats:
     spans = weights * [own.max() / 2 - own.min() / 2 for own in payoffs]
     own_first, shares = (scaled(payoffs[0]), scaled(payoffs[1]).T), spans / (spans.max() or 1)
     choice, polish = Program(solver, deadline), Program(solver, deadline)
     played = [[choice.variable(0, 1, "Integer") for _ in own] for own in own_first]
     if choice.maximise(_equilibrium_on(choice, own_first, played, shares)[1]):
         # Integers are only nearly whole, so the strategies come from a second program without them.
-        supports = [[round(flag.value()) for flag in own] for own in played]
+        supports = [[round(flag.value() or 0) for flag in own] for own in played]
         (x, y), worth = _equilibrium_on(polish, own_first, supports, shares)
         if polish.maximise(worth):
             return np.outer(probabilities(x), probabilities(y))
     raise SolverError("the solver calls the program infeasible")
 
 
-def _best_commitment(payoffs: Floats, solver: Any) -> Floats:
+def _best_commitment(payoffs: Floats, solver: Solver | None) -> Floats:
     leading, following = map(scaled, payoffs)
     candidates = []
     for reply, answer in enumerate(np.eye(leading.shape[1])):
@@ -132,8 +137,11 @@ def _extreme_commitments(A: Floats, B: Floats) -> Iterator[NashSolution]:
 
 
 def _equilibrium_on(
-    program: Program, own_first: Any, played: Any, weights: Floats
-) -> tuple[Any, Any]:
+    program: Program,
+    own_first: Sequence[Floats],
+    played: Sequence[Sequence[Variable | int]],
+    weights: Floats,
+) -> tuple[list[list[Variable]], Expression]:
     """Only actions flagged in `played` are used, and those are best replies. Flags may be variables."""
     strategies = [program.distribution(len(payoffs)) for payoffs in own_first]
     values = [program.variable(0, 1) for _ in own_first]

@@ -3,7 +3,7 @@ import pytest
 
 import games
 import solvers
-from tests.oracles import best_values, game_value, ragged_game
+from tests.oracles import best_values, game_value, optimal_values, ragged_game
 
 
 @pytest.mark.parametrize(("discount", "value"), [(0.9, 0.21848444), (0.99, 0.32297214)])
@@ -74,7 +74,7 @@ def test_the_gap_bounds_what_any_deviation_gains(seed, tolerance):
         solution = solvers.solve(game, tolerance=tolerance)
         earned = solvers.evaluate(game, solution.policies).values
         assert solution.gap <= (tolerance or 1e-10)
-        assert abs(solution.values - solvers.solve(game).values).max() <= solution.gap + 1e-12
+        assert abs(solution.values[0] - optimal_values(game)).max() <= solution.gap + 1e-10
         for player in range(game.n_players):
             gain = best_values(game, solution.policies, player) - earned[player]
             assert gain.max() <= solution.gap + 1e-12

@@ -1,6 +1,6 @@
 """A user's rule, kept from the learner's own table, and with its answer checked."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -9,17 +9,17 @@ from games.play.errors import BAD_SCORE, BAD_STRATEGY, BAD_VALUE, fail
 from games.precision import SUM_TOLERANCE
 from games.storage.flat import Floats
 from marl.agent import Seat
-from marl.learners.rules.stage import Stage
+from marl.learners.rules.stage import LearningRule, Stage, StageRule
 
 
 @compiled
 class Checked(NamedTuple):
-    rule: Any
+    rule: StageRule
     player: int
     scratch: Floats  # for a copy of the table, which the rule may then write to
 
     @classmethod
-    def for_seat(cls, rule: Any, seat: Seat) -> Checked:
+    def for_seat(cls, rule: StageRule, seat: Seat) -> Checked:
         if not hasattr(rule, "solve"):
             raise ValueError(f"a stage rule needs a solve(stage) method, which {rule!r} lacks")
         n_cells = seat.n_players * np.diff(seat.layout.joint_start).max()
@@ -43,7 +43,7 @@ class Checked(NamedTuple):
     def score(self, stage: Stage, scores: Floats) -> None:
         for action in range(len(scores)):
             scores[action] = np.nan
-        self.rule.score(self.with_copied_table(stage), scores)
+        self.rule.score(self.with_copied_table(stage), scores)  # type: ignore[attr-defined]
         for score in scores:
             if not np.isfinite(score):
                 fail(BAD_SCORE, self.player, stage.state, score)
@@ -51,7 +51,7 @@ class Checked(NamedTuple):
     def observe(self, stage: Stage, own: int, others: int) -> None:
         _pass_on(self.rule, self, stage, own, others)
 
-    def learned(self) -> dict[str, Any]:
+    def learned(self) -> dict[str, object]:
         return {"users": self.rule}
 
     def with_copied_table(self, stage: Stage) -> Stage:
@@ -63,5 +63,5 @@ class Checked(NamedTuple):
 
 
 @if_offered("observe")
-def _pass_on(rule: Any, checked: Checked, stage: Stage, own: int, others: int) -> None:
+def _pass_on(rule: LearningRule, checked: Checked, stage: Stage, own: int, others: int) -> None:
     rule.observe(checked.with_copied_table(stage), own, others)

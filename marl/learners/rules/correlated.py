@@ -1,6 +1,6 @@
 """The rule of Correlated-Q (Greenwald and Hall 2003)."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -9,10 +9,10 @@ from games.storage.flat import Floats, Integers, Layout
 from marl.agent import Seat
 from marl.learners.memory import finite
 from marl.learners.rules.stage import Stage
-from solvers.stage.kernels.incentives import dot
-from solvers.stage.kernels.mediator import (
+from solvers.stage.kernels import (
     CorrelatedWorkspace,
     correlated_workspace,
+    dot,
     solve_correlated,
 )
 
@@ -65,7 +65,7 @@ class Correlated(NamedTuple):
                 for joint in range(first, first + run):
                     stage.strategy[own] += chances[joint]
 
-    def learned(self) -> dict[str, Any]:
+    def learned(self) -> dict[str, object]:
         return {"recommendations": finite(self.recommendations)}
 
     def _seat_of(self, which: int) -> int:

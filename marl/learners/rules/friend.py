@@ -5,8 +5,7 @@ from typing import NamedTuple
 from games.compilation import compiled
 from games.storage.flat import Floats, Layout
 from marl.learners.rules.stage import Stage
-from solvers.stage.kernels.certificate import extremes, normalise
-from solvers.stage.kernels.pure import largest
+from solvers.stage.kernels import extremes, largest, normalise
 
 
 @compiled

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from games.compilation import block, compiled
 from games.storage.flat import Floats
 from marl.learners.rules.stage import Stage
-from solvers.stage.kernels.pure import share_among_best
+from solvers.stage.kernels import share_among_best
 
 
 @compiled

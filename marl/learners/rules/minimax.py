@@ -1,6 +1,6 @@
 """The rule of a learner that takes all the others for one opponent."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -9,9 +9,14 @@ from games.storage.flat import Floats, Integers
 from marl.agent import Seat
 from marl.learners.memory import Within
 from marl.learners.rules.stage import Stage, table_shapes
-from solvers.stage.kernels.pivoting import Workspace, new_workspace
-from solvers.stage.kernels.simplex import solve_minimax
-from solvers.stage.kernels.support import SUPPORT_SIZE, remember_support, solve_on_support
+from solvers.stage.kernels import (
+    SUPPORT_SIZE,
+    Workspace,
+    new_workspace,
+    remember_support,
+    solve_minimax,
+    solve_on_support,
+)
 
 
 @compiled
@@ -42,5 +47,5 @@ class Minimax(NamedTuple):
             remember_support(payoffs, stage.strategy, others, support)
         stage.values[0] = value
 
-    def learned(self) -> dict[str, Any]:
+    def learned(self) -> dict[str, object]:
         return {"supports": Within(self.supports, 0, np.repeat(self.shapes - 1, 3, axis=1))}

@@ -1,6 +1,6 @@
 """The rules of Nash learners: any equilibrium of the two players' tables, or a preferred one."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -8,10 +8,15 @@ from games.compilation import block, compiled
 from games.storage.flat import Floats
 from marl.agent import Seat
 from marl.learners.rules.stage import Stage, table_shapes
-from solvers.stage.kernels.certificate import extremes
-from solvers.stage.kernels.lemke_howson import ANY_LABEL, solve_nash, transpose
-from solvers.stage.kernels.pivoting import Workspace, new_workspace
-from solvers.stage.kernels.preference import solve_preferred_nash
+from solvers.stage.kernels import (
+    ANY_LABEL,
+    Workspace,
+    extremes,
+    new_workspace,
+    solve_nash,
+    solve_preferred_nash,
+    transpose,
+)
 
 
 @compiled
@@ -48,7 +53,7 @@ class Nash(NamedTuple):
         found = solve_nash(A, B, label, self.workspace, x, y)
         stage.values[self.player], stage.values[1 - self.player] = found[0], found[1]
 
-    def in_seat_order(self, stage: Stage) -> Any:
+    def in_seat_order(self, stage: Stage) -> tuple[tuple[Floats, Floats], tuple[Floats, Floats]]:
         """Each player's payoffs and strategy. In any other order, equal tables could choose apart."""
         _, n_own, n_other = stage.table.shape
         own = stage.table[0], stage.strategy

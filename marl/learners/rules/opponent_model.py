@@ -1,6 +1,6 @@
 """The rule of a joint-action learner (Claus and Boutilier 1998)."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -9,7 +9,7 @@ from games.storage.flat import Floats, Integers, offsets
 from marl.agent import Seat
 from marl.learners.memory import finite
 from marl.learners.rules.stage import Stage, table_shapes
-from solvers.stage.kernels.pure import share_among_best
+from solvers.stage.kernels import share_among_best
 
 
 @compiled
@@ -42,5 +42,5 @@ class OpponentModel(NamedTuple):
                 total += (counts[others] + prior) * stage.table[0, own, others]
             scores[own] = total / (seen + prior * len(counts))
 
-    def learned(self) -> dict[str, Any]:
+    def learned(self) -> dict[str, object]:
         return {"counts": finite(self.counts)}

@@ -30,6 +30,10 @@ class StageRule(Protocol):
     def solve(self, stage: Stage) -> None: ...
 
 
+class LearningRule(Protocol):
+    def observe(self, stage: Stage, own: int, others: int) -> None: ...
+
+
 def table_shapes(seat: Seat) -> tuple[Integers, Integers]:
     """By state, how many actions the seat has, and how many joint actions the others have."""
     own = np.diff(seat.layout.choice_start[seat.player])

@@ -1,6 +1,6 @@
 """Policy hill-climbing that wins or learns fast (Bowling and Veloso 2002)."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,7 +11,7 @@ from marl.agent import Seat
 from marl.learners.memory import counts, finite
 from marl.learners.rules.stage import Stage
 from marl.learners.schedules import Schedule
-from solvers.stage.kernels.pure import largest
+from solvers.stage.kernels import largest
 
 
 @compiled
@@ -60,7 +60,7 @@ class Wolf(NamedTuple):
             if entries[action] == best:
                 strategy[action] = max(strategy[action] + (1 - kept) / ties, 0.0)
 
-    def learned(self) -> dict[str, Any]:
+    def learned(self) -> dict[str, object]:
         return {
             "strategies": finite(self.strategies),
             "averages": finite(self.averages),

@@ -11,17 +11,18 @@ solutions leads to an equilibrium at t = 0, where a Newton step is one on the su
 """
 
 import itertools
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from games.model.game import Game
+from games.precision import TINY, TOLERANCE
 from games.storage.flat import Floats
 from solvers.planners.general_sum.coupling import Coupling
 
 # The least slope of a probability or a slack. It keeps each state's block invertible where ties
 # leave a continuum of solutions, or where only the values make a player indifferent.
-_LEAST_SLOPE = 1e-9
+_LEAST_SLOPE = TOLERANCE
 
 
 class Linearised(NamedTuple):
@@ -133,7 +134,7 @@ class Barrier:
         stage[state, self._level_place, place] = 1
 
         # Then, how a probability and its slack respond to x and to -log(t).
-        radius = chance + slack + 1e-300
+        radius = chance + slack + TINY
         by_x, by_t = np.zeros((n_states, 1, width)), np.zeros((n_states, width, 1))
         by_x[state, 0, place] = np.maximum(chance / radius, _LEAST_SLOPE)
         by_t[state, place, 0] = -t * prior / radius
@@ -145,10 +146,10 @@ class Barrier:
         stage_sides[state, place, 1] += t * advantages
         stage_sides[:, -n_players:, 0] = mixing.sum(axis=2) - 1
         expected = np.bincount(self.owner, chance * advantages).reshape(n_states, n_players, 1)
-        value_sides: Any = np.concatenate([expected, value @ by_t], axis=2)
+        value_sides = np.concatenate([expected, value @ by_t], axis=2)
         return _Blocks(jacobian, stage_sides, value * by_x, value_sides, chances)
 
-    def _responses(self, chances: Floats, by_joint: Floats) -> Any:
+    def _responses(self, chances: Floats, by_joint: Floats) -> Floats:
         """`[state, place, place]`: how a choice's advantage grows with another player's probability."""
         responses = np.zeros(self._constant.size)
         for (p, q), cells in self._cells.items():
@@ -156,7 +157,7 @@ class Barrier:
             responses += np.bincount(cells, rest * by_joint[p], len(responses))
         return responses.reshape(self._constant.shape)
 
-    def _by_choice(self, chances: Floats, by_joint: Floats) -> Any:
+    def _by_choice(self, chances: Floats, by_joint: Floats) -> Floats:
         """What each choice makes of its player's `by_joint`, while the others play their chances."""
         weighted = _without_each(chances) * by_joint
         return np.bincount(self._choices.ravel(), weighted.ravel(), self.n_choices)
@@ -165,7 +166,7 @@ class Barrier:
 def _split(x: Floats, product: Floats) -> tuple[Floats, Floats]:
     """The two numbers, at least zero, with this difference and this product."""
     larger = (np.abs(x) + np.sqrt(x * x + 4 * product)) / 2
-    smaller = product / (larger + 1e-300)
+    smaller = product / (larger + TINY)
     return np.where(x > 0, larger, smaller), np.where(x > 0, smaller, larger)
 
 

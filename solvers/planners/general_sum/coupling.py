@@ -1,7 +1,5 @@
 """How the states of a game depend on each other: only through the values that follow each action."""
 
-from typing import Any
-
 import numpy as np
 from scipy import sparse
 from scipy.sparse import linalg
@@ -27,7 +25,7 @@ class Coupling:
         """`[player, joint]`: the discounted next value less the present one, from `[state, player]`."""
         return (self._moves @ values - values[self.joint_state]).T
 
-    def solve(self, weights: Floats, sides: Floats) -> Any:
+    def solve(self, weights: Floats, sides: Floats) -> Floats:
         """The values `[state, player, side]` whose weighted changes add up to `sides` in each state.
 
         `weights[p, q, joint]` is how much player q's change there counts in player p's equation.
@@ -43,8 +41,8 @@ class Coupling:
         right = sides.swapaxes(0, 1).reshape(-1, n_sides)
 
         if sparse.issparse(rows) and len(right) > _DENSE_SYSTEM:
-            rows -= sparse.csr_array((own, places))
-            pieces = [rows[pair * n_states : (pair + 1) * n_states] for pair in pairs]
+            stacked = sparse.csr_array(rows - sparse.csr_array((own, places)))
+            pieces = [stacked[pair * n_states : (pair + 1) * n_states] for pair in pairs]
             grid = [pieces[first : first + n_players] for first in pairs[::n_players]]
             try:
                 values = linalg.splu(sparse.block_array(grid, format="csc")).solve(right)

@@ -5,12 +5,14 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from games.precision import NOISE, ROUNDING, TOLERANCE
 from games.storage.flat import Floats
 from solvers.planners.general_sum.barrier import Barrier
 
 # The path is followed in depth = -log(t) / _STRETCH, so that steps in it compare with those in x.
 _STRETCH = 8.0
-_FIRST_FINISH, _DEEPEST = -math.log(1e-2) / _STRETCH, -math.log(1e-13) / _STRETCH
+_FIRST_FINISH, _DEEPEST = -math.log(0.01) / _STRETCH, -math.log(NOISE / 10) / _STRETCH
+_SHORTEST_STEP = 100 * NOISE
 
 
 def finish(barrier: Barrier, point: Floats, prior: Floats) -> Floats | None:
@@ -25,10 +27,10 @@ def finish(barrier: Barrier, point: Floats, prior: Floats) -> Floats | None:
             break
         if error < least:
             least, best = error, point
-        if error < 1e-14 or not np.abs(correction).max() < 1e6:
+        if error < 2.5 * ROUNDING or not np.abs(correction).max() < 1e6:
             break
         point = point + correction
-    return barrier.strategies(best, prior, 0.0) if least < 1e-8 else None
+    return barrier.strategies(best, prior, 0.0) if least < 10 * TOLERANCE else None
 
 
 def follow(barrier: Barrier, prior: Floats, values: Floats, care: float) -> Iterator[Floats | None]:
@@ -51,7 +53,7 @@ def follow(barrier: Barrier, prior: Floats, values: Floats, care: float) -> Iter
             if point[-1] > 0:
                 yield barrier.strategies(point[:-1], prior, math.exp(-_STRETCH * point[-1]))
             return
-        while length > 1e-10:
+        while length > _SHORTEST_STEP:
             yield None
             ahead = _correct(barrier, prior, point + length * tangent, tangent, 0.3 * length / care)
             if ahead is not None and _dot(barrier, ahead[1], tangent) > 1 - 0.15 / care:

@@ -8,33 +8,33 @@ import numpy as np
 
 from games.compilation import block, kernel
 from games.model.game import Game
+from games.precision import EPSILON, OUTLIER, ROUNDING, TOLERANCE
 from games.storage.flat import Floats, Layout
-from solvers.bellman.chains import ROUNDING
 from solvers.bellman.rows import fold, stage_payoffs
-from solvers.criteria import profile_values
+from solvers.criteria import criterion_of
 from solvers.errors import UnboundedError
-from solvers.planners.budget import OUTLIER, Budget, Plan, gap_bound, ordinary_size
+from solvers.planners.budget import Budget, Plan, ordinary_size
 from solvers.planners.general_sum.settling import Settling, workspace_for
 from solvers.planners.mdp import solve_mdp
-from solvers.planners.total_reward import require_ends
 from solvers.stage.kernels.lemke_howson import ANY_LABEL, solve_nash, transpose
 from solvers.stage.kernels.pivoting import Workspace
+from solvers.values import profile_values
 
 METHODS = ("hybrid", "homotopy")
 HYBRID, HOMOTOPY = METHODS
 
 _PATHS = 30
+_USUAL_LENGTH = 100  # of play without a discount, over which rounding adds up
 
 
-def solve_general_sum(game: Game, run: Budget, method: str = HYBRID) -> Plan:
-    if game.discount == 1:
-        require_ends(game)
-    search = _Search(game, run)
+def solve_general_sum(game: Game, budget: Budget, method: str = HYBRID) -> Plan:
+    criterion_of(game.discount).require_bounded(game, range(game.n_players))
+    search = _Search(game, budget)
     for strategies in search.proposals(cheap=method == HYBRID and game.n_players == 2):
         if strategies is not None and search.judge(strategies):
             return search.latest
-        run.tick()
-    raise run.failure(f"none of {_PATHS} paths led to an equilibrium within the tolerance")
+        budget.tick()
+    raise budget.failure(f"none of {_PATHS} paths led to an equilibrium within the tolerance")
 
 
 def _without_outliers(game: Game) -> Game | None:
@@ -52,8 +52,8 @@ def _without_outliers(game: Game) -> Game | None:
 class _Search:
     """Proposes strategies, and judges them."""
 
-    def __init__(self, game: Game, run: Budget) -> None:
-        self.game, self.run = game, run
+    def __init__(self, game: Game, budget: Budget) -> None:
+        self.game, self.budget, self._criterion = game, budget, criterion_of(game.discount)
         sizes = np.diff(game.space.layout.choice_start).ravel()
         self._uniform = np.repeat(1 / sizes, sizes)
         self.latest = Plan(np.zeros((game.n_players, game.n_states)), self._uniform, np.inf)
@@ -71,30 +71,29 @@ class _Search:
         except UnboundedError:
             return False
         self.latest = Plan(values, strategies, float(gains.max()))
-        self.run.offer(self.latest)
+        self.budget.offer(self.latest)
         # A huge penalty that nobody incurs should not excuse a large gain, beyond its rounding.
         spans, weights = np.ptp(game.expected_rewards, axis=1), game.space.joint_weights(strategies)
         sizes = np.maximum(
             np.abs(values).max(axis=1), np.abs(game.expected_rewards * weights).max(axis=1)
         )
-        rounding = (20 * ROUNDING * sizes + np.finfo(float).eps * spans) / (
-            1 - game.discount or 1e-2
+        steps = self._criterion.reach if self._criterion.contracts else _USUAL_LENGTH
+        rounding = (20 * ROUNDING * sizes + EPSILON * spans) * steps
+        allowed = self.budget.tolerance or np.maximum(
+            TOLERANCE * np.minimum(sizes, spans), rounding
         )
-        allowed = self.run.tolerance or np.maximum(1e-9 * np.minimum(sizes, spans), rounding)
         return bool((gains <= allowed).all())
 
     def _gain(self, strategies: Floats, player: int, values: Floats) -> float:
         game, space = self.game, self.game.space
-        if game.discount == 1:
+        if not self._criterion.contracts:
             (model,) = fold(game, strategies, player, [player])
             return max(float((solve_mdp(model, game.states).values - values).max()), 0.0)
         weighted = space.joint_weights(strategies, player) * self._stage_payoffs[player]
         earnings = np.bincount(space.joint_choices[player], weighted)
         best = np.maximum.reduceat(earnings, space.layout.choice_start[player, :-1])
         size = float(np.abs(values).max())
-        return gap_bound(
-            max(float((best - values).max()), 0) + ROUNDING * size, size, game.discount
-        )
+        return self._criterion.gap(max(float((best - values).max()), 0) + ROUNDING * size, size)
 
     def proposals(self, cheap: bool) -> Iterator[Floats | None]:
         """One item for each iteration, from the cheapest way to the surest."""
@@ -137,7 +136,7 @@ class _Search:
                         break
                     yield None
                 rest, _ = settling.run(damping=0.05)
-                values = profile_values(game, (rest + 1e-9 * self._uniform) / (1 + 1e-9))
+                values = profile_values(game, (rest + TOLERANCE * self._uniform) / (1 + TOLERANCE))
                 yield finish(barrier, barrier.point_of(rest, values), self._uniform)
                 prior, steps = prior + 300 * rest, 150 * (1 + path)
             prior /= np.bincount(barrier.owner, prior)[barrier.owner]

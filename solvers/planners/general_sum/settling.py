@@ -12,6 +12,7 @@ import numpy as np
 
 from games.compilation import block, compiled, kernel
 from games.model.game import Game
+from games.precision import TINY
 from games.storage.flat import Booleans, Floats, Layout, smallest_size
 from solvers.bellman.rows import Model, joint_model
 from solvers.stage.kernels.lemke_howson import ANY_LABEL, solve_nash, solve_nash_on_support
@@ -32,7 +33,7 @@ class Settling:
         self._search = _Search(
             layout,
             (joint_model(game, 0), joint_model(game, 1)),
-            np.maximum(np.ptp(game.expected_rewards, axis=1), 1e-300),
+            np.maximum(np.ptp(game.expected_rewards, axis=1), TINY),
             values.copy(),
             strategies.copy(),
             workspace_for(game),

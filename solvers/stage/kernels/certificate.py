@@ -8,16 +8,8 @@ import numpy as np
 
 from games.compilation import inlined, kernel, lanes
 from games.compilation.lanes import WIDTH
+from games.precision import ACCEPTED, DUST, LEAST_CHANCE, ROUNDING
 from games.storage.flat import Floats
-
-TOLERANCE = 1e-9
-"""The most regret that an answer may have, as a share of either scale."""
-
-# The rest of the tolerance covers rounding in the scaling and in the check itself.
-ACCEPTED = 0.99 * TOLERANCE
-
-_ROUNDING = 4e-15  # of a payoff, as a share of its size
-_LEAST_CHANCE = 1e-322  # a smaller probability cannot be stored
 
 
 @inlined
@@ -37,7 +29,7 @@ def scale(payoffs: Floats, low: float, high: float, scaled: Floats) -> None:
     """Map `low` to 0 and `high` to 1. Absolute tolerances mean nothing on any other scale."""
     # A power of two is exact, and keeps the range and its reciprocal from overflowing.
     largest = max(-low, high)
-    unit = 0.25 if largest > 1e300 else 2.0**500 if largest < 1e-200 else 1.0
+    unit = 0.25 if largest > 2.0**1000 else 2.0**500 if largest < 2.0**-600 else 1.0
     factor = 1 / (high * unit - low * unit) if high > low else 0.0
     for first in range(0, payoffs.size, WIDTH):
         left = payoffs.size - first
@@ -61,7 +53,7 @@ def normalise(weights: Floats) -> bool:
     """Turn weights into a true probability vector, clearing rounding dust; False if none is left."""
     total = 0.0
     for i in range(len(weights)):
-        weights[i] = weights[i] if weights[i] > 1e-15 else 0.0
+        weights[i] = weights[i] if weights[i] > DUST else 0.0
         total += weights[i]
     if not 0 < total < np.inf:
         return False
@@ -88,7 +80,7 @@ def replies(payoffs: Floats, own: Floats, other: Floats) -> tuple[float, float, 
 @inlined
 def is_clearly_fine(regret: float, variance: float) -> bool:
     """Whether scaled payoffs already show an answer to pass the finer check, as they nearly always do."""
-    return regret + _ROUNDING <= ACCEPTED * variance
+    return regret + ROUNDING <= ACCEPTED * variance
 
 
 @kernel
@@ -114,7 +106,7 @@ def fine_check(payoffs: Floats, own: Floats, other: Floats, unit: float) -> tupl
 @inlined
 def allowance(met: float, centre: float, low: float, high: float) -> float:
     """The gain that may remain, where the payoffs met lie this far from `centre` on average."""
-    return ACCEPTED * met + _ROUNDING * abs(centre) + _LEAST_CHANCE * max(-low, high, 1.0)
+    return ACCEPTED * met + ROUNDING * abs(centre) + LEAST_CHANCE * max(-low, high, 1.0)
 
 
 @inlined

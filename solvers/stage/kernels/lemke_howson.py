@@ -8,9 +8,9 @@ import numpy as np
 
 from games.compilation import inlined, kernel, objmode, rare_path
 from games.compilation.interrupts import heed_interrupts
+from games.precision import ACCEPTED
 from games.storage.flat import Floats
 from solvers.stage.kernels.certificate import (
-    ACCEPTED,
     extremes,
     fine_check,
     is_clearly_fine,

@@ -12,9 +12,10 @@ from typing import NamedTuple
 import numpy as np
 
 from games.compilation import block, inlined, kernel, objmode, rare_path
+from games.precision import ACCEPTED
 from games.storage.flat import Floats, Integers
 from solvers.errors import LimitError, SolverError
-from solvers.stage.kernels.certificate import ACCEPTED, normalise
+from solvers.stage.kernels.certificate import normalise
 from solvers.stage.kernels.incentives import Incentives, least_aim, scale_for
 from solvers.stage.kernels.objectives import MAXIMUM, MINIMUM, WELFARE
 from solvers.stage.kernels.pivoting import (

@@ -1,14 +1,12 @@
 """What makes one equilibrium better than another. An objective is a player's number, or one of these."""
 
-from typing import Any
-
 from games.storage import validation
 
 WELFARE, MINIMUM, MAXIMUM = -1, -2, -3
 OBJECTIVES = {"welfare": WELFARE, "minimum": MINIMUM, "maximum": MAXIMUM}
 
 
-def objective_number(objective: Any, n_players: int) -> int:
+def objective_number(objective: str | int, n_players: int) -> int:
     if not isinstance(objective, str):
         return validation.player_number(objective, n_players)
     if objective not in OBJECTIVES:

@@ -8,16 +8,18 @@ halves the work. The same source runs compiled on floats and interpreted on deci
 import math
 from collections.abc import Iterator
 from decimal import Context, Decimal, getcontext
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from games.compilation import block, compiled, inlined, kernel, lanes
 from games.compilation.interrupts import heed_interrupts
 from games.compilation.lanes import WIDTH
+from games.precision import NOISE
 from games.storage.flat import Floats, Integers
 
 NONE = -1
+_WIDTH_BITS = WIDTH.bit_length() - 1
 
 # The kinds of tableau: for Lemke-Howson, for minimax, and for correlated equilibria.
 POLYTOPE, PROGRAM, CONE = range(3)
@@ -28,17 +30,30 @@ _NUDGES = np.random.default_rng(0).integers(2**20, 2**21, size=4096)
 
 
 class Arithmetic(NamedTuple):
-    """The thresholds that one attempt at a game works with."""
+    """The thresholds that one attempt works with. Decimals or fractions may stand for floats."""
 
-    nudge: Any  # the unit of _NUDGES
-    noise: Any  # what is smaller than this counts as zero
+    nudge: float  # the unit of _NUDGES
+    noise: float  # what is smaller than this counts as zero
     unsafe_pivot: float  # what is larger than this cancels too many digits
     variant: int  # selects the nudges, so that attempts take different paths
 
 
 @inlined
 def float_arithmetic(attempt: int) -> Arithmetic:
-    return Arithmetic(2.0**-58 * (1 << attempt % 6), 1e-13, 1e3 / (1 + attempt) ** 2, attempt)
+    return Arithmetic(2.0**-58 * (1 << attempt % 6), NOISE / 10, 1e3 / (1 + attempt) ** 2, attempt)
+
+
+@inlined
+def _strip_and_lane(column: int) -> tuple[int, int]:
+    """`divmod(column, WIDTH)`, in two instructions."""
+    return column >> _WIDTH_BITS, column & (WIDTH - 1)
+
+
+@inlined
+def _aligned(numbers: Floats, start: int) -> int:
+    """The first place from `start` on at which lanes lie within one cache line."""
+    place_in_memory = int(np.int64(numbers.ctypes.data)) // 8 + start  # a float takes 8 bytes
+    return start + _strip_and_lane(-place_in_memory)[1]
 
 
 @compiled
@@ -60,8 +75,9 @@ class Tableau(NamedTuple):
     marks: Integers  # [variable], scratch
     kind: int
 
-    def at(self, row: int, column: int) -> Any:
-        return self.cells[column >> 3, row, column & 7]
+    def at(self, row: int, column: int) -> float:
+        strip, lane = _strip_and_lane(column)
+        return self.cells[strip, row, lane]
 
     def load(self, arithmetic: Arithmetic) -> None:
         """Start at the origin, with the objective of maximising the sum of z."""
@@ -73,7 +89,7 @@ class Tableau(NamedTuple):
             nudged, true = lanes.one_at(columns - first), lanes.one_at(columns + 1 - first)
             for row in range(rows):
                 side = one if row == rows - 1 else lift
-                amount = int(_NUDGES[(row + 61 * arithmetic.variant) & (len(_NUDGES) - 1)])
+                amount = int(_NUDGES[(row + 61 * arithmetic.variant) % len(_NUDGES)])
                 entries = (
                     lanes.read_some(self.payoffs, row * columns + first, columns - first, -lift)
                     + lift
@@ -111,7 +127,7 @@ class Tableau(NamedTuple):
         """It is 0 if rounding has broken the path, and the check of its end will say so."""
         found = 0
         for column in range(len(self.nonbasic)):
-            found |= column * (self.nonbasic[column] == variable)
+            found = column if self.nonbasic[column] == variable else found
         return found
 
     def steepest_column(self, arithmetic: Arithmetic) -> int:
@@ -122,12 +138,9 @@ class Tableau(NamedTuple):
         steepest = lanes.greatest(slopes)
         for first in range(0, len(self.slopes), WIDTH):
             lane = lanes.place_of(lanes.read(self.slopes, first), steepest)
-            best = min(best, first + lane + (lane >> 3 << 40))
-        return (
-            best
-            if best < len(self.nonbasic) and self.at(len(self.basic), best) < -arithmetic.noise
-            else NONE
-        )
+            best = min(best, first + lane if lane < WIDTH else best)
+        gains = best < len(self.nonbasic) and self.at(len(self.basic), best) < -arithmetic.noise
+        return best if gains else NONE
 
     def leaving_row(self, column: int, arithmetic: Arithmetic) -> int:
         """The row whose variable reaches zero first as that of `column` grows, or NONE."""
@@ -206,7 +219,7 @@ def reach_marked_basis(tableau: Tableau, arithmetic: Arithmetic) -> None:
 
 @compiled
 class Workspace(NamedTuple):
-    """CorrelatedWorkspace for two tableaux and a spare matrix, so that a solve allocates nothing."""
+    """Memory for two tableaux and a spare matrix, so that a solve allocates nothing."""
 
     numbers: Floats
     variables: Integers
@@ -217,11 +230,8 @@ class Workspace(NamedTuple):
 
     def tableau(self, which: int, rows: int, columns: int, kind: int) -> Tableau:
         variables, numbers = which * 2 * (rows + columns), which * (len(self.numbers) // 2)
-        n_strips = (columns + 1 + WIDTH) >> 3
-        cells = numbers + rows * columns
-        cells += (
-            -(int(np.int64(self.numbers.ctypes.data >> 3)) + cells) & 7
-        )  # so that lanes lie within a cache line
+        n_strips, _ = _strip_and_lane(columns + 1 + WIDTH)
+        cells = _aligned(self.numbers, numbers + rows * columns)
         slopes = cells + n_strips * (rows + 1) * WIDTH
         return Tableau(
             block(self.numbers, numbers, (rows, columns)),
@@ -235,11 +245,13 @@ class Workspace(NamedTuple):
         )
 
 
-def new_workspace(rows: Any, columns: Any, dtype: type = float, unit: float = 0.0) -> Workspace:
+def new_workspace(
+    rows: int | Integers, columns: int | Integers, dtype: type = float, unit: float = 0.0
+) -> Workspace:
     """A workspace for games of this size, or of any of these sizes if they are arrays."""
     cells, variables = (rows + WIDTH + 2) * (columns + WIDTH + 2), rows + columns
     if isinstance(cells, np.ndarray):
-        cells, variables = cells.max(), variables.max()
+        cells, variables = int(cells.max()), int(np.asarray(variables).max())
     return Workspace(
         np.empty(4 * cells, dtype), np.empty(4 * variables, np.int64), np.empty(cells, dtype), unit
     )
@@ -256,7 +268,7 @@ def precise_arithmetics(payoffs: Floats) -> Iterator[tuple[Context, Arithmetic]]
     for attempt in range(3):
         digits = (40 + int(np.ptp(sizes) if len(sizes) else 0)) * 3**attempt
         nudge, noise = Decimal(f"1e-{digits}"), Decimal(f"1e-{2 * digits}")
-        yield Context(prec=4 * digits), Arithmetic(nudge, noise, math.inf, attempt)
+        yield Context(prec=4 * digits), Arithmetic._make([nudge, noise, math.inf, attempt])
 
 
 def precise_tableau(payoffs: Floats, kind: int) -> Tableau:

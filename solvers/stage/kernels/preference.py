@@ -1,6 +1,7 @@
 """The best of the Nash equilibria that are quick to find: the pure ones, and the ends of all paths."""
 
 from games.compilation import block, inlined, kernel
+from games.precision import NOISE
 from games.storage.flat import Floats
 from solvers.stage.kernels.certificate import extremes
 from solvers.stage.kernels.lemke_howson import ANY_LABEL, solve_nash
@@ -34,9 +35,7 @@ def solve_preferred_nash(
     for label in range(len(x) + len(y)):
         found = solve_nash(A, B, label, workspace, trial_x, trial_y)
         best = _worth(objective, first, second)
-        if _worth(objective, found[0], found[1]) > best + 1e-12 * abs(
-            best
-        ):  # not by rounding alone
+        if _worth(objective, found[0], found[1]) > best + NOISE * abs(best):
             first, second = found[0], found[1]
             for action in range(len(x)):
                 x[action] = trial_x[action]

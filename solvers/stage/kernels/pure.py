@@ -4,8 +4,6 @@ Ties are shared evenly. A learner starts on a constant table, and would never ge
 answer there were always its first action.
 """
 
-from typing import Any
-
 import numpy as np
 
 from games.compilation import inlined, lanes
@@ -136,7 +134,7 @@ def _best_payoffs(payoffs: Floats, best: Floats) -> None:
 
 
 @inlined
-def _best_in_columns(payoffs: Floats, first: int) -> Any:
+def _best_in_columns(payoffs: Floats, first: int) -> lanes.Lanes:
     best, width = lanes.all_of(-np.inf), payoffs.shape[1]
     for row in range(len(payoffs)):
         best = lanes.larger(

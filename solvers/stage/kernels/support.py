@@ -8,8 +8,8 @@ A support holds three rows and then three columns; where there are fewer, the fi
 import numpy as np
 
 from games.compilation import block, inlined
+from games.precision import ACCEPTED, NOISE, TINY
 from games.storage.flat import Floats, Integers
-from solvers.stage.kernels.certificate import ACCEPTED
 from solvers.stage.kernels.pure import share_among
 
 SUPPORT_SIZE = 6
@@ -45,8 +45,8 @@ def solve_on_support(payoffs: Floats, support: Integers, unit: float, strategy: 
     y1, y2 = (d * down1 - b * down2) * share, (a * down2 - c * down1) * share
     x0, y0, value = 1 - x1 - x2, 1 - y1 - y2, y1 * right1 + y2 * right2
 
-    slack = 1e-3 * ACCEPTED * max(abs(down1), abs(right1))  # these two lie within the payoff range
-    holds = (min(x0, x1, y0, y1) > 0) & (min(x2, y2) >= 0) & (slack > 1e-300)
+    slack = NOISE * max(abs(down1), abs(right1))  # these two lie within the payoff range
+    holds = (min(x0, x1, y0, y1) > 0) & (min(x2, y2) >= 0) & (slack > TINY)
     holds &= slack <= ACCEPTED * max(unit, abs(corner + value)) < np.inf  # no penalty has set it
     for column in range(payoffs.shape[1]):
         earned = x0 * (payoffs[r0, column] - corner) + x1 * (payoffs[r1, column] - corner)

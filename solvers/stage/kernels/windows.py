@@ -12,6 +12,7 @@ from decimal import localcontext
 import numpy as np
 
 from games.compilation import kernel
+from games.precision import NOISE, OUTLIER, TOLERANCE
 from games.storage.flat import Floats
 from solvers.errors import LimitError, SolverError
 from solvers.stage.kernels.certificate import checked_reply, extremes, likeliest
@@ -20,8 +21,7 @@ from solvers.stage.kernels.pivoting import Arithmetic, precise_arithmetics
 type Strategies = tuple[Floats, Floats]
 
 _WIDENING = 100  # from one window to the next
-_SHARPEST = 1e-8  # a window shows no difference below this share of its width
-_HIDING = 1e4  # a range of this many times the payoffs in play may hide a better answer
+_SHARPEST = 10 * TOLERANCE  # a window shows no difference below this share of its width
 
 
 def windows(payoffs: Floats, centres: Floats) -> Iterator[Floats]:
@@ -51,7 +51,7 @@ def refine_equilibrium(
     Return both values, and then both regrets.
     """
     for x, y in _candidates(payoffs, strategies, in_floats, in_decimals):
-        is_played = all(own.min() >= 0 and abs(own.sum() - 1) < 1e-12 for own in (x, y))
+        is_played = all(own.min() >= 0 and abs(own.sum() - 1) < NOISE for own in (x, y))
         first = is_played and checked_reply(payoffs[0], x, y)
         second = first and checked_reply(payoffs[1].T, y, x)
         if first and second:
@@ -103,7 +103,7 @@ def may_hide_better(payoffs: Floats, distribution: Floats, unit: float) -> bool:
             played += distribution[joint] * abs(payoffs[player, joint])
             if payoffs[player, joint] != centre:
                 nearest = min(nearest, abs(payoffs[player, joint] - centre))
-        if high - low > _HIDING * max(played, nearest, unit):
+        if high - low > OUTLIER * max(played, nearest, unit):
             return True
     return False
 

@@ -29,7 +29,7 @@ def house(rent, price):
 @given(st.integers(-3, 3), st.integers(-20, 20))
 def test_an_absorbing_state_is_an_end_by_hand_and_in_values(rent, price):
     game, right = house(rent, price), pytest.approx([max(5 * rent, price), 0], rel=0.02, abs=0.1)
-    log = [("open", "sell", price, "sold"), ("open", "rent", rent, "open")] * 400
+    log = [("open", "sell", price, "sold"), ("open", "rent", rent, "open")] * 1500
     for algorithm in [marl.q_learning(initial_values=7), *ALONE[1:]]:
         assert marl.Learner(game, algorithm).feed(log).values == right
         assert marl.train(game, algorithm, steps=50).values[0][1] == 0

@@ -5,7 +5,7 @@ in the thousands. Larger steps for each entry would drown the differences betwee
 and the largest entry would then be too high. So the larger step moves a state's entries together.
 """
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,7 +14,8 @@ from games.storage.flat import END, Booleans, Floats
 from marl.learners.memory import Within
 from marl.learners.schedules import Schedule, visit_decay
 from marl.learners.table import Table
-from solvers.stage.kernels.pure import largest
+from solvers.criteria import criterion_of
+from solvers.stage.kernels import largest
 
 USUAL_HORIZON = 100
 """The longest horizon that the default schedules are made for."""
@@ -68,7 +69,7 @@ class Levels(NamedTuple):
                 total, mass = total + weight * self.horizons[entry], mass + weight
         return total / mass if mass > 0 else self.horizons[first]
 
-    def learned(self) -> dict[str, Any]:
+    def learned(self) -> dict[str, object]:
         return {
             "horizons": Within(self.horizons, 1, np.finfo(float).max),
             "has_ended": self.has_ended,
@@ -86,5 +87,7 @@ def default_step_size(discount: float, trace_decay: float) -> Schedule:
 
 def new_levels(discount: float, n_entries: int, *, wanted: bool) -> Levels:
     are_kept = wanted and 1 - discount < 1 / USUAL_HORIZON
-    longest = 1 / (1 - discount) if discount < 1 else float(USUAL_HORIZON)
+    longest = (
+        criterion.reach if (criterion := criterion_of(discount)).contracts else float(USUAL_HORIZON)
+    )
     return Levels(discount, np.full(n_entries if are_kept else 0, longest), np.zeros(1, bool))

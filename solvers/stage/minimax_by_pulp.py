@@ -1,7 +1,5 @@
 """The minimax linear program, modelled in pulp for a solver of the user's choice."""
 
-from typing import Any
-
 import numpy as np
 
 from games.storage.flat import Floats
@@ -9,10 +7,10 @@ from solvers.errors import SolverError
 from solvers.stage.kernels.certificate import checked_reply, scaled
 from solvers.stage.kernels.pivoting import new_workspace
 from solvers.stage.kernels.simplex import solve_minimax
-from solvers.stage.programs import Program, probabilities
+from solvers.stage.modelling import Program, Solver, probabilities
 
 
-def solve_with_pulp(payoffs: Floats, solver: Any, x: Floats, y: Floats) -> tuple[float, float]:
+def solve_with_pulp(payoffs: Floats, solver: Solver, x: Floats, y: Floats) -> tuple[float, float]:
     """Like `solve_minimax`. An answer that is too coarse is refined on its support, or replaced."""
     shares, workspace = scaled(payoffs), new_workspace(*payoffs.shape)
     x[:], y[:] = _maximin_strategy(shares, solver), _maximin_strategy(1 - shares.T, solver)
@@ -29,7 +27,7 @@ def _checked(payoffs: Floats, x: Floats, y: Floats) -> tuple[float, float] | Non
     return first and second and (first[0], first[1] + second[1])
 
 
-def _maximin_strategy(payoffs: Floats, solver: Any) -> Floats:
+def _maximin_strategy(payoffs: Floats, solver: Solver) -> Floats:
     program = Program(solver)
     strategy, value = program.distribution(len(payoffs)), program.variable()
     program.require(*(program.dot(column, strategy) - value >= 0 for column in payoffs.T))

@@ -4,28 +4,38 @@ import math
 from collections.abc import Iterable
 from contextlib import ExitStack
 from copy import copy
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 
 from games.compilation.interrupts import deferred_interrupt
+from games.precision import NOISE, TOLERANCE
 from games.storage.flat import Floats
 from solvers.deadline import Deadline
 from solvers.errors import LimitError, SolverError
 from solvers.stage.kernels.certificate import normalise
 
-_TIGHT = {
+if TYPE_CHECKING:
+    import pulp
+    from highspy import cb
+
+type Solver = pulp.LpSolver
+type Variable = pulp.LpVariable
+type Expression = pulp.LpAffineExpression
+type _Options = dict[str, float | str]
+
+_TIGHT: _Options = {
     "gapRel": 0,
     "gapAbs": 0,
-    "primal_feasibility_tolerance": 1e-10,
-    "dual_feasibility_tolerance": 1e-10,
-    "mip_feasibility_tolerance": 1e-9,
-    "small_matrix_value": 1e-12,
+    "primal_feasibility_tolerance": TOLERANCE / 10,
+    "dual_feasibility_tolerance": TOLERANCE / 10,
+    "mip_feasibility_tolerance": TOLERANCE,
+    "small_matrix_value": NOISE,
 }
 # Near ties can leave HiGHS undecided. Whichever settings decide, the caller checks the answer.
-_ATTEMPTS: list[dict[str, Any]] = [
+_ATTEMPTS: list[_Options] = [
     _TIGHT,
-    _TIGHT | {"small_matrix_value": 1e-10, "presolve": "off"},
+    _TIGHT | {"small_matrix_value": TOLERANCE / 10, "presolve": "off"},
     _TIGHT | {"solver": "ipm"},
 ]
 
@@ -33,7 +43,7 @@ _ATTEMPTS: list[dict[str, Any]] = [
 class Program:
     """A maximisation, for the user's pulp solver or else for HiGHS at its tightest tolerances."""
 
-    def __init__(self, solver: Any, deadline: Deadline | None = None) -> None:
+    def __init__(self, solver: Solver | None, deadline: Deadline | None = None) -> None:
         import pulp
 
         self._pulp, self._problem = pulp, pulp.LpProblem("stage", pulp.LpMaximize)
@@ -44,24 +54,24 @@ class Program:
         low: float | None = None,
         high: float | None = None,
         kind: Literal["Continuous", "Integer"] = "Continuous",
-    ) -> Any:
+    ) -> Variable:
         self._count += 1
         return self._problem.add_variable(f"x{self._count}", low, high, kind)
 
-    def distribution(self, size: int) -> list[Any]:
+    def distribution(self, size: int) -> list[Variable]:
         variables = [self.variable(0, 1) for _ in range(size)]
         self.require(self._pulp.lpSum(variables) == 1)
         return variables
 
-    def dot(self, weights: Floats, variables: Iterable[Any]) -> Any:
+    def dot(self, weights: Floats, variables: Iterable[Variable]) -> Expression:
         terms = zip(weights.ravel().tolist(), variables)
         return self._pulp.lpSum(weight * variable for weight, variable in terms if weight)
 
-    def require(self, *constraints: Any) -> None:
+    def require(self, *constraints: Expression) -> None:
         for constraint in constraints:
             self._problem.addConstraint(constraint)
 
-    def maximise(self, objective: Any) -> bool:
+    def maximise(self, objective: Expression | Variable) -> bool:
         """Return whether the program is feasible."""
         self._problem.setObjective(self._pulp.lpSum([objective]))
         statuses = self._pulp.LpSolveStatus
@@ -82,14 +92,16 @@ class Program:
         raise SolverError(f"{type(solver).__name__} stopped with pulp's status {status.name}")
 
 
-def _highs(options: dict[str, Any], pressed: list[bool]) -> Any:
+def _highs(options: _Options, pressed: list[bool]) -> Solver:
     """HiGHS stops at Ctrl-C only if it is told to, when it calls back."""
     import pulp
     from highspy import cb
 
     Kind = cb.HighsCallbackType
 
-    def stop_if_pressed(kind: Any, message: str, progress: Any, answer: Any, _: Any) -> None:
+    def stop_if_pressed(
+        kind: int, message: str, progress: object, answer: cb.HighsCallbackInput, _: None
+    ) -> None:
         answer.user_interrupt = bool(pressed)
 
     kinds = [Kind.kCallbackSimplexInterrupt, Kind.kCallbackIpmInterrupt, Kind.kCallbackMipInterrupt]
@@ -98,9 +110,9 @@ def _highs(options: dict[str, Any], pressed: list[bool]) -> Any:
     )
 
 
-def probabilities(variables: Iterable[Any]) -> Floats:
+def probabilities(variables: Iterable[Variable]) -> Floats:
     weights = np.array([variable.value() or 0.0 for variable in variables], dtype=float)
-    if not weights.max() > 1e-9:
+    if not weights.max() > TOLERANCE:
         raise SolverError("the solver's answer is not a probability distribution")
     normalise(weights)
     return weights
