@@ -2,16 +2,25 @@
 
 import math
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from games.adapters import spaces
+
+if TYPE_CHECKING:
+    from gymnasium import Env, Space
+    from pettingzoo import AECEnv, ParallelEnv
+
+type StateRule = Callable[..., Hashable]
+"""From an observation, of whatever type the environment has, to its state."""
+type ByAgent[T] = Mapping[Hashable, T]
 
 
 class Sight(NamedTuple):
     state: Hashable
-    masks: Sequence[Any]  # for each player, None if all its actions are legal
+    masks: Sequence[ArrayLike | None]  # for each player, None if all its actions are legal
 
 
 type Result = tuple[Sight | None, tuple[float, ...], bool]
@@ -19,12 +28,10 @@ type Result = tuple[Sight | None, tuple[float, ...], bool]
 
 
 class Environment:
-    state_space: Any = None
+    state_space: Space | None = None
     """The space of the states, if they are those of one."""
 
-    def __init__(
-        self, env: Any, state: Callable[[Any], Hashable] | None, action_spaces: list[Any]
-    ) -> None:
+    def __init__(self, env: object, state: StateRule | None, action_spaces: list[Space]) -> None:
         for space in action_spaces:
             if not spaces.is_discrete(space):
                 raise ValueError(f"actions must come from a Discrete space, not from {space}")
@@ -35,22 +42,22 @@ class Environment:
     def reset(self, seed: int | None) -> Sight:
         raise NotImplementedError
 
-    def step(self, actions: Sequence[Any]) -> Result:
+    def step(self, actions: Sequence[Hashable]) -> Result:
         raise NotImplementedError
 
     def labels(self, states: Sequence[Hashable]) -> Sequence[Hashable]:
         """The labels that sights have, if the observations give these states."""
         return states
 
-    def layers(self) -> Iterator[Any]:
+    def layers(self) -> Iterator[object]:
         """Its wrappers, and last the environment itself."""
-        layer = self._env
+        layer: object = self._env
         while layer is not None:
             yield layer
             inner = (vars(layer).get(name) for name in ("env", "aec_env"))
             layer = next((one for one in inner if hasattr(one, "step")), None)
 
-    def _require_discrete(self, observation_spaces: list[Any]) -> None:
+    def _require_discrete(self, observation_spaces: list[Space]) -> None:
         if self.given_state is None and spaces.count(self.state_space) == math.inf:
             for space in filter(spaces.is_continuous, observation_spaces):
                 raise ValueError(
@@ -62,28 +69,30 @@ class Environment:
 class Single(Environment):
     """A Gymnasium environment."""
 
-    def __init__(self, env: Any, state: Callable[[Any], Hashable] | None) -> None:
+    _env: Env
+
+    def __init__(self, env: Env, state: StateRule | None) -> None:
         super().__init__(env, state, [env.action_space])
-        self._state, self.state_space = (
-            state or spaces.label_of,
-            None if state else env.observation_space,
-        )
+        self._state = state or spaces.label_of
+        self.state_space = None if state else env.observation_space
         self._require_discrete([env.observation_space])
 
     def reset(self, seed: int | None) -> Sight:
         return self._sight(*self._env.reset(seed=seed))
 
-    def step(self, actions: Sequence[Any]) -> Result:
+    def step(self, actions: Sequence[Hashable]) -> Result:
         observation, reward, terminated, truncated, info = self._env.step(actions[0])
         sight = None if terminated else self._sight(observation, info)
         return sight, (float(reward),), bool(truncated)
 
-    def _sight(self, observation: Any, info: Any) -> Sight:
+    def _sight(self, observation: object, info: Mapping[str, ArrayLike]) -> Sight:
         return Sight(self._state(observation), (spaces.mask_of(observation, info),))
 
 
 class _Several(Environment):
-    def __init__(self, env: Any, state: Callable[[Any], Hashable] | None) -> None:
+    _env: AECEnv | ParallelEnv
+
+    def __init__(self, env: AECEnv | ParallelEnv, state: StateRule | None) -> None:
         self._agents = tuple(env.possible_agents)
         super().__init__(env, state, list(map(env.action_space, self._agents)))
         space = getattr(env, "state_space", None)
@@ -91,7 +100,7 @@ class _Several(Environment):
         self._state = state or self._default_state
         self._require_discrete(list(map(env.observation_space, self._agents)))
 
-    def _default_state(self, observations: Mapping[Any, Any]) -> Hashable:
+    def _default_state(self, observations: ByAgent[object]) -> Hashable:
         if self.state_space is not None:
             return spaces.label_of(self._env.state())
         return tuple(spaces.label_of(observations.get(agent)) for agent in self._agents)
@@ -103,10 +112,9 @@ class Parallel(_Several):
     def reset(self, seed: int | None) -> Sight:
         return self._sight({}, *self._env.reset(seed=seed))
 
-    def step(self, actions: Sequence[Any]) -> Result:
-        playing = {
-            one: action for one, action in zip(self._agents, actions) if one in self._env.agents
-        }
+    def step(self, actions: Sequence[Hashable]) -> Result:
+        moves = zip(self._agents, actions)
+        playing = {agent: action for agent, action in moves if agent in self._env.agents}
         observations, rewards, terminated, _, infos = self._env.step(playing)
         paid = tuple(float(rewards.get(agent, 0)) for agent in self._agents)
         if self._env.agents:  # one that is cut short while the others play on has simply left
@@ -116,12 +124,11 @@ class Parallel(_Several):
             return None, paid, False
         return self._sight(terminated, observations, infos), paid, True
 
-    def _sight(self, gone: Mapping[Any, bool], observations: Any, infos: Any) -> Sight:
-        present = {
-            one: observations[one]
-            for one in self._agents
-            if one in observations and not gone.get(one)
-        }
+    def _sight(
+        self, gone: ByAgent[bool], observations: ByAgent[object], infos: ByAgent[dict]
+    ) -> Sight:
+        staying = [one for one in self._agents if one in observations and not gone.get(one)]
+        present = {one: observations[one] for one in staying}
         masks = [
             spaces.mask_of(present[one], infos.get(one, {})) if one in present else None
             for one in self._agents
@@ -139,7 +146,7 @@ class TurnBased(_Several):
         self._env.reset(seed=seed)
         return self._sight()
 
-    def step(self, actions: Sequence[Any]) -> Result:
+    def step(self, actions: Sequence[Hashable]) -> Result:
         env = self._env
         env.step(actions[self._agents.index(env.agent_selection)])
         paid = tuple(float(env.rewards.get(agent, 0)) for agent in self._agents)
@@ -153,26 +160,26 @@ class TurnBased(_Several):
     def labels(self, states: Sequence[Hashable]) -> Sequence[Hashable]:
         return tuple((agent, state) for agent in self._agents for state in states)
 
-    def _has_left(self, agent: Any) -> bool:
+    def _has_left(self, agent: Hashable) -> bool:
         return self._env.terminations[agent] or self._env.truncations[agent]
 
     def _sight(self) -> Sight:
         env, mover = self._env, self._env.agent_selection
-        observations = {
-            agent: env.observe(agent)
-            for agent in env.agents
-            if not env.terminations[agent] or agent == mover
-        }
-        masks = [
-            spaces.mask_of(observations[mover], env.infos.get(mover, {}))
-            if agent == mover
-            else np.arange(len(own)) == 0
-            for agent, own in zip(self._agents, self.actions)
-        ]
+        observers = [one for one in env.agents if one == mover or not env.terminations[one]]
+        observations = {agent: env.observe(agent) for agent in observers}
+        masks: list[ArrayLike | None] = [np.arange(len(own)) == 0 for own in self.actions]
+        seat = self._agents.index(mover)
+        masks[seat] = spaces.mask_of(observations[mover], env.infos.get(mover, {}))
         return Sight((mover, self._state(observations)), masks)
 
 
-def environment_of(env: Any, state: Callable[[Any], Hashable] | None) -> Environment:
+def name_of(env: object) -> str:
+    core = getattr(env, "unwrapped", env)
+    declared = (getattr(core, "metadata", None) or {}).get("name", type(core).__name__)
+    return getattr(getattr(env, "spec", None), "id", declared)
+
+
+def environment_of(env: Env | AECEnv | ParallelEnv, state: StateRule | None) -> Environment:
     if not (hasattr(env, "reset") and hasattr(env, "step")):
         raise ValueError(f"env must be a Gymnasium or PettingZoo environment, not {env!r}")
     if hasattr(env, "agent_iter"):

@@ -1,10 +1,10 @@
 """Importing what comes only with one of the package's extras."""
 
 import importlib
-from typing import Any
+from types import ModuleType
 
 
-def imported(module: str, extra: str) -> Any:
+def imported(module: str, extra: str) -> ModuleType:
     try:
         return importlib.import_module(module)
     except ModuleNotFoundError as error:

@@ -1,19 +1,23 @@
 """A running Gymnasium or PettingZoo environment, seen as a game whose model is unknown."""
 
 import math
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Hashable, Iterable, Sequence
 from copy import deepcopy
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, Never
+from typing import TYPE_CHECKING, Never
 
 from games.adapters import spaces
-from games.adapters.environments import Environment, environment_of
+from games.adapters.environments import Environment, StateRule, environment_of, name_of
 from games.building import from_rules
 from games.model.outline import Outline
 from games.storage import validation
 from games.storage.flat import full_layout
 from games.storage.space import Space
+
+if TYPE_CHECKING:
+    from gymnasium import Env
+    from pettingzoo import AECEnv, ParallelEnv
 
 MAX_STATES = 100_000
 
@@ -50,10 +54,10 @@ class LiveGame:
 
 
 def live(
-    env: Any,
+    env: Env | AECEnv | ParallelEnv,
     *,
     discount: float,
-    state: Callable[[Any], Hashable] | None = None,
+    state: StateRule | None = None,
     states: Iterable[Hashable] | None = None,
     max_states: int = MAX_STATES,
 ) -> LiveGame:
@@ -69,24 +73,19 @@ def live(
     environment = environment_of(env, state)
     if states is None and spaces.count(environment.state_space) <= max_states:
         states = spaces.listed(environment.state_space)
-    if states is not None:
-        states = environment.labels(
-            states if isinstance(states, range) else validation.distinct("states", tuple(states))
-        )
+    if states is None:
+        labels: Sequence[Hashable] = range(max_states)
+    elif isinstance(states, range):
+        labels = environment.labels(states)
+    else:
+        labels = environment.labels(validation.distinct("states", tuple(states)))
 
-    actions = environment.actions
-    labels: Any = range(max_states) if states is None else states
-    if not 0 < len(labels) * math.prod(map(len, actions)) <= from_rules.MAX_OUTCOMES:
+    sizes = list(map(len, environment.actions))
+    if not 0 < len(labels) * math.prod(sizes) <= from_rules.MAX_OUTCOMES:
         raise ValueError(
-            f"{len(labels):,} states of {math.prod(map(len, actions)):,} joint actions must make 1 to "
+            f"{len(labels):,} states of {math.prod(sizes):,} joint actions must make 1 to "
             f"{from_rules.MAX_OUTCOMES:,} table entries; change max_states or states"
         )
-    layout = full_layout(len(labels), list(map(len, actions)))
-    name = getattr(getattr(env, "spec", None), "id", type(getattr(env, "unwrapped", env)).__name__)
-    return LiveGame(
-        environment,
-        Space(labels, actions, layout),
-        states is not None,
-        validation.fraction("discount", discount),
-        name,
-    )
+    space = Space(labels, environment.actions, full_layout(len(labels), sizes))
+    discount = validation.fraction("discount", discount)
+    return LiveGame(environment, space, states is not None, discount, name_of(env))

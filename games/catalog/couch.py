@@ -1,7 +1,6 @@
 """Two people carrying a couch: the general-sum game of Banerjee, Sen and Peng."""
 
 from dataclasses import replace
-from typing import Any
 
 from numpy.typing import ArrayLike
 
@@ -48,7 +47,7 @@ def couch(
         # Were walls open to choose, pushing at one would hold the other's minimax value at zero.
         return [[move for move in "NSEW" if neighbour(cell, move) != cell]] * 2
 
-    def outcomes(cell: Cell, moves: tuple[Any, ...]) -> list[tuple[float, Cell | None, Any]]:
+    def outcomes(cell: Cell, moves: tuple[str, ...]) -> list[tuple[float, Cell | None, ArrayLike]]:
         if moves[0] != moves[1]:
             return [(1, cell, (0, 0))]
         entered = neighbour(cell, moves[0])

@@ -2,11 +2,12 @@
 
 import itertools
 from dataclasses import replace
-from typing import Any
 
 from games.model.board import COMPASS, Board, Cell
 from games.model.game import Game
 from games.storage import validation
+
+type Cells = tuple[Cell, Cell]
 
 STARTS = ((2, 0), (2, 2))
 GOALS = {1: ((0, 2), (0, 0)), 2: ((0, 1), (0, 1))}
@@ -30,7 +31,7 @@ def grid_game(number: int = 1, *, moves_into_walls: bool = False, discount: floa
     def neighbour(cell: Cell, move: str) -> Cell:
         return board.clip(cell[0] + COMPASS[move][0], cell[1] + COMPASS[move][1])
 
-    def actions(cells: tuple[Cell, Cell]) -> list[list[str]]:
+    def actions(cells: Cells) -> list[list[str]]:
         return [
             [m for m in "NSEW" if moves_into_walls or neighbour(cell, m) != cell] for cell in cells
         ]
@@ -40,13 +41,15 @@ def grid_game(number: int = 1, *, moves_into_walls: bool = False, discount: floa
             return [(0.5, neighbour(cell, move)), (0.5, cell)]
         return [(1, neighbour(cell, move))]
 
-    def result(cells: tuple[Cell, Cell], landed: tuple[Cell, Cell]) -> tuple[Any, Any]:
+    def result(cells: Cells, landed: Cells) -> tuple[Cells | None, list[int]]:
         arrived = [cell == goal for cell, goal in zip(landed, goals)]
         if any(arrived):
             return None, [GOAL_REWARD * one for one in arrived]
         return (cells, [COLLISION_REWARD] * 2) if landed[0] == landed[1] else (landed, [0, 0])
 
-    def outcomes(cells: tuple[Cell, Cell], moves: tuple[str, ...]) -> list[Any]:
+    def outcomes(
+        cells: Cells, moves: tuple[str, ...]
+    ) -> list[tuple[float, Cells | None, list[int]]]:
         both = itertools.product(*map(landings, cells, moves))
         return [(p * q, *result(cells, (first, second))) for (p, first), (q, second) in both]
 

@@ -38,14 +38,10 @@ def inventory(
     validation.distributions(chances, offsets([len(chances)]), lambda _: "demand")
     most = max((validation.whole_number("each demand", units) for units in demand), default=0)
     validation.catalog_size("this inventory", (capacity + 2) ** 2 * (most + 1) // 2)
-    amounts = {
-        "price": price,
-        "unit_cost": unit_cost,
-        "order_cost": order_cost,
-        "holding_cost": holding_cost,
-    }
-    for name, amount in amounts.items():
-        validation.not_negative(name, amount)
+    validation.not_negative("price", price)
+    validation.not_negative("unit_cost", unit_cost)
+    validation.not_negative("order_cost", order_cost)
+    validation.not_negative("holding_cost", holding_cost)
 
     def cost(stock: int, order: int, units: int) -> float:
         ordering = order_cost + unit_cost * order if order else 0

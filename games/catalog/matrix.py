@@ -61,10 +61,8 @@ def chicken(*, discount: float = 0.0) -> Game:
 
 def battle_of_the_sexes(*, discount: float = 0.0) -> Game:
     """Both want to meet, but each prefers another place."""
-    payoffs, places = ([[3, 0], [0, 2]], [[2, 0], [0, 3]]), ["opera", "football"]
-    return matrix_game(
-        *payoffs, discount=discount, actions=[places] * 2, name="battle_of_the_sexes"
-    )
+    payoffs, actions = ([[3, 0], [0, 2]], [[2, 0], [0, 3]]), [["opera", "football"]] * 2
+    return matrix_game(*payoffs, discount=discount, actions=actions, name="battle_of_the_sexes")
 
 
 def _symmetric(name: str, actions: list[str], payoffs: list[list[int]], discount: float) -> Game:

@@ -1,15 +1,26 @@
 """A guard and an intruder on any networkx graph."""
 
 from collections.abc import Hashable
-from typing import Any
+from typing import TYPE_CHECKING
 
 from games.building.from_rules import UNLIMITED
 from games.model.game import Game
 from games.storage import validation
 
+if TYPE_CHECKING:
+    import networkx as nx
+
+# An alias is evaluated only on demand, so the signature can be shown without importing networkx.
+type Graph = nx.Graph
+type Nodes = tuple[Hashable, ...]
+
 
 def patrol(
-    graph: Any = None, *, detection: float = 0.8, penalty: float = 3.0, discount: float = 0.9
+    graph: Graph | None = None,
+    *,
+    detection: float = 0.8,
+    penalty: float = 3.0,
+    discount: float = 0.9,
 ) -> Game:
     """A zero-sum chase. Both move at once along an edge or stay; an action is the node moved to.
 
@@ -35,7 +46,9 @@ def patrol(
     moves = {node: list(dict.fromkeys([node, *graph.adj[node]])) for node in graph}
     validation.catalog_size("a patrol on this graph", sum(map(len, moves.values())) ** 2)
 
-    def outcomes(state: tuple[Hashable, Hashable], moved: tuple[Any, ...]) -> list[Any]:
+    def outcomes(
+        state: Nodes, moved: Nodes
+    ) -> list[tuple[float, Nodes | None, tuple[float, float]]]:
         loot = values[moved[1]] if moved[1] == state[1] else 0
         if moved[0] == moved[1] or moved == state[::-1]:
             return [(caught, None, (penalty, -penalty)), (1 - caught, moved, (0 - loot, loot))]
@@ -52,7 +65,7 @@ def patrol(
     )
 
 
-def _museum() -> Any:
+def _museum() -> Graph:
     import networkx as nx
 
     graph = nx.grid_2d_graph(3, 4)

@@ -2,11 +2,11 @@
 
 import itertools
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
 from games.model.game import Game
+from games.precision import TOLERANCE
 from games.storage import validation
 from games.storage.flat import Floats, Outcomes, full_layout
 from games.storage.space import Space
@@ -20,11 +20,11 @@ class Market:
     cost: float = 1.0
     differentiation: float = 0.25
 
-    def share(self, own: Any, rival: Any) -> Any:
+    def share(self, own: float | Floats, rival: float | Floats) -> Floats:
         own, rival = ((self.quality - price) / self.differentiation for price in (own, rival))
         return np.exp(own - np.logaddexp(0, np.logaddexp(own, rival)))
 
-    def profit(self, own: Any, rival: Any) -> Floats:
+    def profit(self, own: float | Floats, rival: float | Floats) -> Floats:
         return (own - self.cost) * self.share(own, rival)
 
     def nash_price(self) -> float:
@@ -38,9 +38,8 @@ class Market:
         from scipy.optimize import brentq
 
         def slope(price: float) -> float:
-            return self.differentiation - (price - self.cost) * (
-                1 - firms * self.share(price, price)
-            )
+            unserved = 1 - firms * float(self.share(price, price))
+            return self.differentiation - (price - self.cost) * unserved
 
         return brentq(slope, self.cost, max(self.cost, self.quality) + 4 * self.differentiation)
 
@@ -69,7 +68,7 @@ def pricing_duopoly(
         validation.positive("differentiation", differentiation),
     )
     low, high = market.nash_price(), market.monopoly_price()
-    if not high - low > 1e-9 * high:
+    if not high - low > TOLERANCE * high:
         raise ValueError(f"in {market} hardly anyone buys, so a monopoly would ask the Nash price")
     grid = low + (high - low) * np.linspace(-0.1, 1.1, n)
     labels = tuple(grid.round(max(4, 2 - int(np.log10(grid[1] - grid[0])))).tolist())
@@ -80,7 +79,6 @@ def pricing_duopoly(
         next_state=np.tile(np.arange(n**2), n**2),
         rewards=np.tile(np.column_stack([profits.ravel(), profits.T.ravel()]), (n**2, 1)),
     )
-    space = Space(
-        tuple(itertools.product(labels, labels)), (labels,) * 2, full_layout(n**2, [n, n])
-    )
+    states = tuple(itertools.product(labels, labels))
+    space = Space(states, (labels,) * 2, full_layout(n**2, [n, n]))
     return Game(space, outcomes, np.full(n**2, 1 / n**2), discount, "pricing_duopoly")

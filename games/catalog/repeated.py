@@ -1,11 +1,14 @@
 """A matrix game played again and again, by players who remember the last rounds."""
 
-from typing import Any
+from collections.abc import Hashable, Sequence
 
 from games.building.from_rules import UNLIMITED
 from games.catalog.matrix import prisoners_dilemma
 from games.model.game import Game
 from games.storage import validation
+
+type Round = tuple[Hashable, ...]
+type Outcome = tuple[float, tuple[Round, ...], Sequence[float]]
 
 
 def repeated_game(stage: Game | None = None, *, memory: int = 1, discount: float = 0.9) -> Game:
@@ -29,7 +32,7 @@ def repeated_game(stage: Game | None = None, *, memory: int = 1, discount: float
     validation.catalog_size(f"a memory of {memory} rounds", size)
     (only,) = game.states
 
-    def outcomes(rounds: tuple[Any, ...], joint_action: tuple[Any, ...]) -> list[Any]:
+    def outcomes(rounds: tuple[Round, ...], joint_action: Round) -> list[Outcome]:
         remembered = (*rounds, joint_action)[len(rounds) == memory :]
         return [
             (chance, remembered, paid) for chance, _, paid in game.outcomes_of(only, joint_action)

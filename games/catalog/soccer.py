@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from games.model.board import COMPASS, Board
+from games.model.board import COMPASS, Board, Cell
 from games.model.game import Game
 from games.storage import validation
 from games.storage.flat import END, Booleans, Integers, Outcomes, full_layout, offsets
@@ -35,9 +35,8 @@ def soccer(
     initial = np.zeros(pitch.n_states)
     initial[[space.states.index((right_cell, left_cell, holder)) for holder in (0, 1)]] = 0.5
     goals = tuple((row, column) for row in sorted(set(pitch.goal_rows)) for column in (-1, columns))
-    return Game(
-        space, pitch.outcomes(), initial, discount, "soccer", board=Board(rows, columns, goals)
-    )
+    board = Board(rows, columns, goals)
+    return Game(space, pitch.outcomes(), initial, discount, "soccer", board=board)
 
 
 class _Pitch:
@@ -60,11 +59,9 @@ class _Pitch:
         self.n_states = self.situations.shape[1]
         self.number = np.cumsum(possible, dtype=np.int32).reshape(possible.shape) - 1
 
-    def labels(self) -> tuple[tuple[tuple[int, int], tuple[int, int], int], ...]:
-        cells = self.cells
-        return tuple(
-            (cells[a], cells[b], holder) for a, b, holder in zip(*self.situations.tolist())
-        )
+    def labels(self) -> tuple[tuple[Cell, Cell, int], ...]:
+        situations = zip(*self.situations.tolist())
+        return tuple((self.cells[a], self.cells[b], holder) for a, b, holder in situations)
 
     def outcomes(self) -> Outcomes:
         by_order = zip(self._play(order=(0, 1)), self._play(order=(1, 0)))

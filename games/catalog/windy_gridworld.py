@@ -5,6 +5,7 @@ from typing import Literal, get_args
 
 from games.model.board import COMPASS, Board, Cell
 from games.model.game import Dynamics, Game
+from games.storage import validation
 
 type Gusts = Literal["everywhere", "windy", "nowhere"]
 
@@ -18,10 +19,8 @@ def windy_gridworld(*, moves: int = 8, gusts: Gusts = "everywhere", discount: fl
     `moves` is 4, 8 with the diagonals, or 9 with standing still. In the columns that `gusts` names,
     the wind is one more or less than its mean, or the mean itself, with equal chance.
     """
-    if moves not in (4, 8, 9):
-        raise ValueError(f"moves must be 4, 8 or 9, not {moves!r}")
-    if gusts not in get_args(Gusts.__value__):
-        raise ValueError(f"gusts must be one of {get_args(Gusts.__value__)}, not {gusts!r}")
+    validation.one_of("moves", moves, (4, 8, 9))
+    validation.one_of("gusts", gusts, get_args(Gusts.__value__))
 
     def winds(cell: Cell) -> tuple[int, ...]:
         mean = BOARD.wind[cell[1]]

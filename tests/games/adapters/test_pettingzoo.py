@@ -93,3 +93,8 @@ def test_agents_that_take_turns_learn_to_leave_a_multiple_of_three(options):
     for player, mover, left in [(0, "ann", 7), (0, "ann", 4), (1, "bob", 5), (1, "bob", 2)]:
         state = mover, left if options else ((left,), (left,))
         assert match.policies[player][state] == {left % 3: 1}
+
+
+def test_an_environment_without_a_spec_goes_by_the_name_in_its_metadata():
+    assert games.live(games.to_pettingzoo(games.chicken()), discount=0.5).name == "chicken"
+    assert games.live(Relay(), discount=0.5).name == "Relay"
