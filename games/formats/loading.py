@@ -1,9 +1,9 @@
 """`load` and `save`, which pick the format by the file's extension."""
 
+import os
 from dataclasses import replace
-from os import PathLike as AnyPath
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
 
 from games.formats import nfg
 from games.formats.archive import container, contents
@@ -15,11 +15,14 @@ from games.model.game import Game, require_game
 from games.model.policy import Policy
 from games.storage import validation
 
+if TYPE_CHECKING:
+    import pandas as pd
+
 EXTENSIONS = (*sheets.EXTENSIONS, ".nfg", container.EXTENSION)
 
 
 def load(
-    source: Any,
+    source: PathLike | pd.DataFrame,
     *,
     discount: float | None = None,
     rest_ends: bool = False,
@@ -27,7 +30,7 @@ def load(
     encoding: str = "utf-8-sig",
     sheet: str | None = None,
     max_bytes: int | None = None,
-) -> Any:
+) -> Game | Policy:
     """The game in a table (a CSV, TSV or XLSX file, or a DataFrame) or an .nfg file, or the game or
     policy in an .npz archive.
 
@@ -38,25 +41,23 @@ def load(
     if discount is not None:
         validation.fraction("discount", discount)
     validation.one_of("decimal", decimal, (None, ".", ","))
-    is_frame = hasattr(source, "columns")
-    suffix, name = ("", "table") if is_frame else (_suffix(source), Path(source).stem)
+    if max_bytes is not None:
+        max_bytes = validation.whole_number("max_bytes", max_bytes)
+    if sheets.is_frame(source):
+        with naming("the DataFrame"):
+            return read_table(sheets.read_sheet(source), "table", discount, decimal, rest_ends)
+
+    suffix, path = _suffix(source), Path(source)
     if max_bytes is None:
         max_bytes = container.MAX_BYTES if suffix == container.EXTENSION else sheets.MAX_BYTES
-    max_bytes = validation.whole_number("max_bytes", max_bytes)
-    with naming("the DataFrame" if is_frame else source):
-        if suffix == ".nfg":
-            return nfg.read_nfg(
-                read_text(Path(source), encoding, max_bytes), name, discount, max_bytes
-            )
+    with naming(source):
         if suffix == container.EXTENSION:
-            found = _from_archive(source, max_bytes)
-            return (
-                found
-                if discount is None or isinstance(found, Policy)
-                else replace(found, discount=discount)
-            )
-        cells = sheets.read_sheet(source, encoding=encoding, sheet=sheet, max_bytes=max_bytes)
-        return read_table(cells, name, discount, decimal, bool(rest_ends))
+            return _from_archive(path, discount, max_bytes)
+        if suffix == ".nfg":
+            text = read_text(path, encoding, max_bytes)
+            return nfg.read_nfg(text, path.stem, discount, max_bytes)
+        cells = sheets.read_sheet(path, encoding=encoding, sheet=sheet, max_bytes=max_bytes)
+        return read_table(cells, path.stem, discount, decimal, rest_ends)
 
 
 def save(item: Game | Policy, path: PathLike, *, form: str = "payoff") -> None:
@@ -80,7 +81,7 @@ def save(item: Game | Policy, path: PathLike, *, form: str = "payoff") -> None:
         sheets.write_sheet(path, game_columns(item))
 
 
-def to_frame(item: Game | Policy) -> Any:
+def to_frame(item: Game | Policy) -> pd.DataFrame:
     """The table that `save` would write, as a DataFrame with the labels as they are."""
     import pandas as pd
 
@@ -88,29 +89,25 @@ def to_frame(item: Game | Policy) -> Any:
         columns, lists = policy_columns(item), {"action": item.space.actions[item.player]}
     else:
         columns = game_columns(item)
-        lists = {
-            f"a_{sheets.text_of(player)}": own for player, own in zip(item.players, item.actions)
-        }
+        lists = dict(zip((f"a_{sheets.text_of(one)}" for one in item.players), item.actions))
+    labelled = {}
     for heading, labels in (lists | {"state": item.space.states}).items():
-        by_text = {sheets.text_of(label): label for label in labels}
-        columns[heading] = pd.Series(
-            [by_text.get(text, text) for text in columns[heading]], dtype=object
-        )
-    return pd.DataFrame(columns)
+        by_text: dict[object, object] = {sheets.text_of(label): label for label in labels}
+        cells = [by_text.get(text, text) for text in columns[heading]]
+        labelled[heading] = pd.Series(cells, dtype=object)
+    return pd.DataFrame(columns | labelled)
 
 
-def _from_archive(path: PathLike, max_bytes: int) -> Game | Policy:
-    with container.read_archive(path, max_bytes) as opened:
-        kind = opened.facts["kind"]
-        if kind not in ("game", "policy"):
-            raise ValueError(
-                f"it holds a {kind}, not a game or a policy; {container.opener_of(kind)}"
-            )
-        return contents.read_game(opened) if kind == "game" else contents.read_policy(opened)
+def _from_archive(path: Path, discount: float | None, max_bytes: int) -> Game | Policy:
+    with container.read_archive(path, max_bytes, "game", "policy") as archive:
+        if archive.kind == "policy":
+            return contents.read_policy(archive)
+        game = contents.read_game(archive)
+    return game if discount is None else replace(game, discount=discount)
 
 
-def _suffix(path: Any) -> str:
-    suffix = Path(path).suffix.lower() if isinstance(path, str | AnyPath) else None
+def _suffix(path: object) -> str:
+    suffix = Path(path).suffix.lower() if isinstance(path, str | os.PathLike) else ""
     if suffix not in EXTENSIONS:
         raise ValueError(
             f"the file's name must end in one of {', '.join(EXTENSIONS)}, unlike {path!r}"

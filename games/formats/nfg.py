@@ -2,9 +2,8 @@
 
 import math
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
@@ -122,7 +121,7 @@ def nfg_text(game: Game, form: str) -> str:
     return "\n".join(lines) + "\n"
 
 
-def _strategies(tokens: _Tokens) -> Any:
+def _strategies(tokens: _Tokens) -> list[str] | int:
     if tokens.peek() == "{":
         return [tokens.text("a strategy") for _ in tokens.braced("a player's strategies")]
     return tokens.whole_number("a count of strategies, or a list of them", 1)
@@ -141,9 +140,8 @@ def _by_outcome(tokens: _Tokens, n_players: int, n_joints: int) -> Floats:
         outcomes.append([tokens.number("a payoff for each player") for _ in range(n_players)])
         tokens.take(f"'}}' after {n_players} payoffs", "}")
     wanted = f"{n_joints:,} outcome numbers from 0 to {len(outcomes) - 1}"
-    return np.array(outcomes)[
-        [tokens.whole_number(wanted, 0, len(outcomes) - 1) for _ in range(n_joints)]
-    ]
+    chosen = [tokens.whole_number(wanted, 0, len(outcomes) - 1) for _ in range(n_joints)]
+    return np.array(outcomes)[chosen]
 
 
 def _distinct(names: list[str]) -> tuple[str, ...]:
@@ -157,5 +155,5 @@ def _quoted(text: str) -> str:
     return '"' + re.sub(r'(["\\])', r"\\\1", text) + '"'
 
 
-def _braced(kind: str, labels: Iterable[Any]) -> str:
+def _braced(kind: str, labels: Iterable[Hashable]) -> str:
     return "{ " + " ".join(map(_quoted, label_texts(kind, labels))) + " }"

@@ -3,14 +3,18 @@
 An agent or a part of one names them in `learned()`. The names are part of the archive's format.
 """
 
-from collections.abc import Iterator
-from typing import Any, NamedTuple
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from games.compilation import is_ours
-from games.formats.archive.container import Archive, require
+from games.formats.archive.container import Archive, require, write_archive
+from games.formats.archive.contents import Contents
+from games.formats.files import PathLike
 
+_ROOTS = {"match": "match", "learner": "agent"}  # how the names start, by kind of archive
 _NEW_IN_FORMAT_2 = {"from_log", "levels", "paths"}
 
 
@@ -18,11 +22,11 @@ class Within(NamedTuple):
     """An array that compiled code indexes by, with the least and the most that it may hold."""
 
     array: np.ndarray
-    low: Any
-    high: Any
+    low: ArrayLike | None
+    high: ArrayLike | None
 
 
-def learned_arrays(part: Any, name: str) -> Iterator[tuple[str, Within]]:
+def learned_arrays(part: object, name: str) -> Iterator[tuple[str, Within]]:
     """A user's named tuple needs no `learned()`: all its arrays count."""
     if isinstance(part, Within):
         yield name, part
@@ -45,14 +49,24 @@ def learned_arrays(part: Any, name: str) -> Iterator[tuple[str, Within]]:
         )
 
 
-def restore(part: Any, name: str, archive: Archive) -> None:
+def save(
+    part: object, path: PathLike, kind: str, problem: Contents, facts: Mapping[str, object]
+) -> None:
+    """Write what a match or an agent has learned, beside its problem and the facts about it."""
+    problem_facts, arrays = problem
+    learned = {name: found.array for name, found in learned_arrays(part, _ROOTS[kind])}
+    write_archive(path, kind, {**problem_facts, **facts}, arrays | learned)
+
+
+def restore(part: object, archive: Archive) -> None:
     """Put the stored arrays in place, once all are known to be sound."""
     found = []
-    for key, (array, low, high) in learned_arrays(part, name):
-        if archive.facts["version"] == 1 and not _NEW_IN_FORMAT_2.isdisjoint(key.split(".")):
+    for name, (array, low, high) in learned_arrays(part, _ROOTS[archive.kind]):
+        if archive.version == 1 and _NEW_IN_FORMAT_2.intersection(name.split(".")):
             continue  # it starts as in a new agent
-        stored = archive.array(key, array.dtype, array.shape)
-        require(low is None or (stored >= low) & (stored <= high), f"{key} is out of range")
+        stored = archive.array(name, array.dtype, array.shape)
+        if low is not None and high is not None:
+            require((stored >= low) & (stored <= high), f"{name} is out of range")
         found.append((array, stored))
     for array, stored in found:
         array[...] = stored

@@ -3,22 +3,29 @@
 from collections.abc import Hashable, Iterable
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Protocol, Unpack, cast
 
 import numpy as np
 
 from games.formats.archive import container, contents
 from games.formats.files import PathLike, naming
-from games.model.policy import Policy, as_policy
+from games.formats.tables.sheets import Reading, is_frame
+from games.model.policy import Policy, PolicyLike, as_policy
 from games.play.errors import PlayError
 from games.storage import validation
 from games.storage.flat import END, Floats
 from marl.agent import Problem, Step, seats
-from marl.learners.memory import learned_arrays, restore
-from marl.online.logs import logged_steps
-from marl.online.translation import Translation
+from marl.learners import memory
+from marl.online.logs import Log, logged_steps
+from marl.online.translation import Reward, Translation
 from marl.training.entrants import Entrant, new_agent
 from marl.training.stepping import Stepper
+
+
+class _Measurable(Protocol):
+    def policy(self) -> PolicyLike: ...
+
+    def values(self) -> Floats: ...
 
 
 class Learner:
@@ -33,12 +40,7 @@ class Learner:
     """
 
     def __init__(
-        self,
-        problem: Problem,
-        algorithm: Entrant,
-        *,
-        player: int = 0,
-        seed: int = 0,
+        self, problem: Problem, algorithm: Entrant, *, player: int = 0, seed: int = 0
     ) -> None:
         if not hasattr(problem, "outline"):
             raise ValueError(f"problem must be a games.Game, Dynamics or Outline, not {problem!r}")
@@ -62,8 +64,8 @@ class Learner:
     def observe(
         self,
         state: Hashable,
-        action: Any,
-        reward: Any,
+        action: object,
+        reward: Reward,
         next_state: Hashable,
         *,
         disturbance: Hashable = None,
@@ -80,13 +82,13 @@ class Learner:
             self._keep_to_log()
         self._learn(step)
 
-    def feed(self, log: Any, **reading: Any) -> Learner:
+    def feed(self, log: Log, *, decimal: str | None = None, **reading: Unpack[Reading]) -> Learner:
         """Learn from a file or DataFrame of steps, or from tuples or dicts of `observe`'s arguments.
 
-        If any row is faulty, all such rows are reported and nothing is learned. `reading` takes
-        `decimal`, `encoding`, `sheet` and `max_bytes`, as `games.load` does.
+        If any row is faulty, all such rows are reported and nothing is learned. `decimal`,
+        `encoding`, `sheet` and `max_bytes` are those of `games.load`.
         """
-        steps = logged_steps(log, self._numbers, **reading)
+        steps = logged_steps(log, self._numbers, decimal, **reading)
         self._keep_to_log()
         for step in steps:
             self._learn(step)
@@ -99,7 +101,7 @@ class Learner:
         """
         if self.space.n_players != 1:
             raise ValueError(f"replay needs a problem of one player, not {self.problem!r}")
-        if isinstance(disturbances, str | Path) or hasattr(disturbances, "columns"):
+        if isinstance(disturbances, str | Path) or is_frame(disturbances):
             raise ValueError("disturbances must be one column of values, such as frame['demand']")
         observed, known = list(disturbances), self._numbers.dynamics()
         if known.shared_laws is None or np.ptp(known.shared_laws):
@@ -116,54 +118,40 @@ class Learner:
             _, actions, joint = self._numbers.joint(label, self.act(label))
             outcome = known.outcome_start[joint] + number
             following = int(known.next_state[outcome])
-            self._learn(
-                Step(
-                    state,
-                    actions,
-                    (float(known.rewards[outcome, 0]),),
-                    following,
-                    number,
-                    following == END,
-                )
-            )
+            rewards = (float(known.rewards[outcome, 0]),)
+            self._learn(Step(state, actions, rewards, following, number, following == END))
             state = start if following == END else following
         return self
 
     @property
     def policy(self) -> Policy:
         """Without exploration."""
-        return as_policy(self.space, self.player, self.agent.policy())  # type: ignore[attr-defined]
+        return as_policy(self.space, self.player, cast(_Measurable, self.agent).policy())
 
     @property
     def values(self) -> Floats:
         """The agent's estimate for each state, in their order."""
-        return np.where(self.problem.outline.ends, 0.0, self.agent.values())  # type: ignore[attr-defined]
+        return np.where(self.problem.outline.ends, 0.0, cast(_Measurable, self.agent).values())
 
     def save(self, path: PathLike) -> None:
         """Write what it has learned to an .npz archive, for `restore`."""
-        facts, arrays = contents.space_contents(self.space)
-        arrays |= {name: found.array for name, found in learned_arrays(self.agent, "agent")}
-        container.write_archive(path, "learner", facts | self._identity(), arrays)
+        memory.save(self.agent, path, "learner", contents.space_contents(self.space), self._facts())
 
     def restore(self, path: PathLike, *, max_bytes: int = container.MAX_BYTES) -> Learner:
         """Go on from where a learner with the same problem and algorithm was saved."""
-        with naming(path), container.read_archive(path, max_bytes) as opened:
-            for name, own in self._identity().items():
-                if opened.facts.get(name) != own:
-                    raise ValueError(f"its {name} is {opened.facts.get(name)!r}, not {own!r}")
-            if not self.space.same_game(contents.read_space(opened)):
+        with naming(path), container.read_archive(path, max_bytes, "learner") as archive:
+            for name, own in self._facts().items():
+                if archive.facts.get(name) != own:
+                    raise ValueError(f"its {name} is {archive.facts.get(name)!r}, not {own!r}")
+            if not self.space.same_game(contents.read_space(archive)):
                 raise ValueError("its learner has other states or actions")
-            restore(self.agent, "agent", opened)
+            memory.restore(self.agent, archive)
         self._is_new = False
         return self
 
-    def _identity(self) -> dict[str, Any]:
-        return {
-            "kind": "learner",
-            "player": self.player,
-            "discount": self.problem.outline.discount,
-            "algorithm": self._kind,
-        }
+    def _facts(self) -> dict[str, object]:
+        discount = self.problem.outline.discount
+        return {"player": self.player, "discount": discount, "algorithm": self._kind}
 
     def _keep_to_log(self) -> None:
         self._is_new = False

@@ -1,9 +1,9 @@
 """From a user's labels to the checked numbers that an agent works with."""
 
-import math
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Collection, Hashable
 from functools import cache
-from typing import Any
+from math import isfinite
+from typing import cast
 
 import numpy as np
 
@@ -12,6 +12,8 @@ from games.model.outline import Outline
 from games.storage import validation
 from games.storage.flat import END
 from marl.agent import Step
+
+type Reward = float | Collection[float]
 
 
 class Translation:
@@ -23,48 +25,38 @@ class Translation:
     def step(
         self,
         state: Hashable,
-        action: Any,
-        reward: Any,
+        action: object,
+        reward: Reward,
         next_state: Hashable,
         *,
         disturbance: Hashable = None,
         truncated: bool = False,
     ) -> Step:
         """The checked step in numbers, as an agent sees it."""
-        n_players = len(self.space.actions)
-        try:
-            rewards = reward if hasattr(reward, "__len__") else (reward,)
-            is_sound = (
-                len(rewards) == n_players
-                and not isinstance(rewards, dict)
-                and all(map(math.isfinite, rewards))
-            )
-        except TypeError:
-            is_sound = False
-        if not is_sound:
-            raise ValueError(
-                f"reward must be a finite number for each of {n_players} players, not {reward!r}"
-            )
-        number, actions, joint = self.joint(
-            state, tuple(action) if isinstance(action, list | np.ndarray) else action
-        )
-        rewards, outcome = tuple(map(float, rewards)), 0
+        rewards, outcome = self._rewards(reward), 0
+        if isinstance(action, list | np.ndarray):
+            action = tuple(action)
+        number, actions, joint = self.joint(state, action)
         following = END if next_state is None else self.state(next_state)
-        ended = following in self._ends
         if disturbance is not None:
             outcome = self.disturbance(number, disturbance, "disturbance")
         if self.dynamics.cache_info().currsize:  # the agent asked for them, so it counts outcomes
-            outcome = self._only_outcome(
-                joint, None if disturbance is None else outcome, following, rewards
-            )
-        return Step(
-            number,
-            actions,
-            rewards,
-            END if ended else following,
-            outcome,
-            ended,
-            not ended and bool(truncated),
+            given = None if disturbance is None else outcome
+            outcome = self._only_outcome(joint, given, following, rewards)
+        if following in self._ends:
+            return Step(number, actions, rewards, END, outcome, True, False)
+        return Step(number, actions, rewards, following, outcome, False, bool(truncated))
+
+    def _rewards(self, reward: Reward) -> tuple[float, ...]:
+        n_players = len(self.space.actions)
+        each = cast("Collection[float]", reward if hasattr(reward, "__len__") else (reward,))
+        try:
+            if len(each) == n_players and not isinstance(each, dict) and all(map(isfinite, each)):
+                return tuple(map(float, each))
+        except TypeError:
+            pass  # they are no numbers
+        raise ValueError(
+            f"reward must be a finite number for each of {n_players} players, not {reward!r}"
         )
 
     def _state_number(self, state: Hashable) -> int:
@@ -73,7 +65,7 @@ class Translation:
         except KeyError as error:
             raise ValueError(f"unknown state: there is {error.args[0]}") from None
 
-    def _joint_numbers(self, state: Hashable, action: Any) -> tuple[int, tuple[int, ...], int]:
+    def _joint_numbers(self, state: Hashable, action: object) -> tuple[int, tuple[int, ...], int]:
         """The state's number, each action's, and the joint action's."""
         number, space = self.state(state), self.space
         labels = (action,) if space.n_players == 1 else action
@@ -104,11 +96,9 @@ class Translation:
             fits &= np.arange(len(fits)) == given
         elif fits.sum() > 1:
             fits &= np.isclose(known.rewards[outcomes], rewards).all(axis=1)
-        if fits.sum() != 1:
-            fault = (
-                "several disturbances fit this step; give the disturbance"
-                if fits.any()
-                else "the problem has no outcome like this step"
-            )
-            raise ValueError(f"{self.space.describe_joint(joint)}: {fault}")
-        return int(fits.argmax())
+        if fits.sum() == 1:
+            return int(fits.argmax())
+        place = self.space.describe_joint(joint)
+        if fits.any():
+            raise ValueError(f"{place}: several disturbances fit this step; give the disturbance")
+        raise ValueError(f"{place}: the problem has no outcome like this step")

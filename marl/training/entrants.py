@@ -2,35 +2,41 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Protocol, cast
 
 import numpy as np
 
 from games.compilation import is_ours
 from games.model.policy import Policy
+from games.storage.flat import Layout
 from marl.agent import Agent, Seat
-from marl.learners.fixed import fixed
+from marl.learners.fixed import fixed, random_play
 from marl.learners.recipes import ALGORITHMS, NEED_PYTHON, Algorithm
 
 type Entrant = Callable[[Seat], Agent] | Policy | np.ndarray
 
 
-def one_for_each_seat(players: Entrant | Sequence[Entrant], n_players: int) -> list[Any]:
+class _BuiltIn(Protocol):
+    player: int
+    layout: Layout
+
+
+def one_for_each_seat(players: Entrant | Sequence[Entrant], n_players: int) -> list[Entrant]:
     if hasattr(players, "act") and not isinstance(players, type):
         raise ValueError(
             "players is an agent; pass its policy, or `lambda seat: agent` to reuse it"
         )
-    entrants: list[Any] = (
-        list(players) if isinstance(players, list | tuple) else [players] * n_players
-    )
-    if len(entrants) != n_players:
-        raise ValueError(f"players has {len(entrants)} entries for {n_players} seats")
-    return entrants
+    if not isinstance(players, list | tuple):
+        return [cast(Entrant, players)] * n_players  # `new_agent` checks that it is one
+    if len(players) != n_players:
+        raise ValueError(f"players has {len(players)} entries for {n_players} seats")
+    return list(players)
 
 
-def require_entrant(entrant: Any, name: str) -> None:
-    if any(entrant is make for make in ALGORITHMS.values()):
-        raise ValueError(f"{name} must be called first: marl.{entrant.__name__}()")
+def require_entrant(entrant: object, name: str) -> None:
+    for known, make in ALGORITHMS.items():
+        if entrant is make:
+            raise ValueError(f"{name} must be called first: marl.{known}()")
     if not (callable(entrant) or isinstance(entrant, Policy | np.ndarray)):
         raise ValueError(
             f"{name} must be an algorithm such as marl.q_learning(), a function or "
@@ -46,11 +52,11 @@ def new_agent(entrant: Entrant, seat: Seat) -> Agent:
     if not (hasattr(agent, "act") and hasattr(agent, "observe")):
         raise ValueError(f"player {seat.player}'s agent needs act and observe methods: {agent!r}")
     if is_ours(type(agent)):
-        _require_own_seat(agent, seat)
+        _require_own_seat(cast(_BuiltIn, agent), seat)
     return agent
 
 
-def _require_own_seat(agent: Any, seat: Seat) -> None:
+def _require_own_seat(agent: _BuiltIn, seat: Seat) -> None:
     """Our agents are compiled without bounds checks, so their tables have to fit."""
     if agent.layout is not seat.layout and not all(map(np.array_equal, agent.layout, seat.layout)):
         raise ValueError(
@@ -60,14 +66,12 @@ def _require_own_seat(agent: Any, seat: Seat) -> None:
         raise ValueError(f"player {seat.player}'s agent was made for player {agent.player}'s seat")
 
 
-def recipe_of(entrant: Any) -> str | None:
-    """A call that makes such an agent. What only sets its first values is learned, and so left out."""
-    if isinstance(entrant, Policy | np.ndarray) or getattr(entrant, "name", None) in (
-        "fixed",
-        "scripted",
-    ):
-        return "random_play()"
-    if not isinstance(entrant, Algorithm) or entrant.name in NEED_PYTHON:
+def recipe_of(entrant: Entrant) -> Algorithm | None:
+    """What makes such an agent. What only sets its first values is learned, and so left out."""
+    name = getattr(entrant, "name", None)
+    if isinstance(entrant, Policy | np.ndarray) or name in ("fixed", "scripted"):
+        return random_play()
+    if not isinstance(entrant, Algorithm) or name in NEED_PYTHON:
         return None
-    options = {name: value for name, value in entrant.options.items() if name != "initial_values"}
-    return replace(entrant, options=options).spelled_out()
+    options = {key: value for key, value in entrant.options.items() if key != "initial_values"}
+    return replace(entrant, options=options)

@@ -3,20 +3,20 @@
 Compiled code trusts every index of a game, so each one that is read is checked here.
 """
 
+from collections.abc import Hashable, Sequence
 from dataclasses import astuple
-from typing import Any
 
 import numpy as np
 
 from games.formats.archive import labels
-from games.formats.archive.container import Archive, require
+from games.formats.archive.container import Archive, corrupt, require
 from games.model.board import Board
 from games.model.game import Game
 from games.model.policy import Policy
-from games.storage.flat import END, Outcomes, offsets, owners, ragged_layout
+from games.storage.flat import END, Integers, Outcomes, offsets, owners, ragged_layout
 from games.storage.space import Space
 
-type Contents = tuple[dict[str, Any], dict[str, np.ndarray]]
+type Contents = tuple[dict[str, object], dict[str, np.ndarray]]
 
 
 def space_contents(space: Space) -> Contents:
@@ -45,8 +45,9 @@ def game_contents(game: Game) -> Contents:
         "outcome_counts": np.diff(start),
         "probability": probability,
         "next_state": next_state,
+        "rewards": rewards,
+        "initial": game.initial,
     }
-    arrays |= {"rewards": rewards, "initial": game.initial}
     if game.shared_laws is not None:
         arrays["shared_laws"] = game.shared_laws.astype(np.int64)
     return facts, arrays
@@ -58,68 +59,66 @@ def policy_contents(policy: Policy) -> Contents:
 
 
 def read_space(archive: Archive) -> Space:
-    states, actions = (
-        labels.decode_all(archive.facts["states"]),
-        tuple(map(labels.decode_all, archive.facts["actions"])),
-    )
-    sizes = archive.array("legal_counts", np.int64, (len(actions), len(states)))
+    states = labels.decode_all(archive.fact("states", object))
+    actions = tuple(map(labels.decode_all, archive.fact("actions", list)))
     n_actions = np.array([len(own) for own in actions])
-    require(
-        sizes.size and (sizes > 0) & (sizes <= n_actions[:, None]),
-        "a count of legal actions is out of range",
-    )
-    require(
-        max(sizes.prod(axis=0, dtype=float).sum(), n_actions.max()) < 2**31,
-        "it has too many joint actions",
-    )
-    legal, runs = (
-        archive.array("legal_actions", np.int32, (int(sizes.sum()),)),
-        owners(offsets(sizes.ravel())),
-    )
+
+    sizes = archive.array("legal_counts", np.int64, (len(actions), len(states)))
+    in_range = (sizes > 0) & (sizes <= n_actions[:, None])
+    require(sizes.size and in_range, "a count of legal actions is out of range")
+    n_joints = sizes.prod(axis=0, dtype=float).sum()
+    require(max(n_joints, n_actions.max()) < 2**31, "it has too many joint actions")
+
+    legal = archive.array("legal_actions", np.int32, (int(sizes.sum()),))
+    runs = owners(offsets(sizes.ravel()))
     require((legal >= 0) & (legal < n_actions[runs // len(states)]), "an action is out of range")
     require((np.diff(legal) > 0) | (np.diff(runs) > 0), "legal actions are out of order")
     return Space(states, actions, ragged_layout(sizes, legal))
 
 
 def read_game(archive: Archive) -> Game:
-    space, facts = read_space(archive), archive.facts
-    sizes = archive.array("outcome_counts", np.int64, (int(space.layout.joint_start[-1]),))
+    space = read_space(archive)
+    sizes = archive.array("outcome_counts", np.int64, (space.n_joints,))
     require((sizes > 0) & (sizes < 2**31), "a count of outcomes is out of range")
     n_outcomes, by_state = int(sizes.sum()), (space.n_states,)
-    outcomes = Outcomes(
-        offsets(sizes),
-        archive.array("probability", float, (n_outcomes,)),
-        archive.array("next_state", np.int32, (n_outcomes,)),
-        archive.array("rewards", float, (n_outcomes, space.n_players)),
-    )
-    require(
-        (outcomes.next_state >= END) & (outcomes.next_state < space.n_states),
-        "a next state is out of range",
-    )
-    board: Any = labels.decode(facts["board"])
-    disturbances: Any = labels.decode(facts["disturbances"])
-    if disturbances:
-        listed = np.array([len(own) for own in disturbances])
-        require(
-            len(listed) == space.n_states and listed[owners(space.layout.joint_start)] == sizes,
-            "disturbances differ from outcomes",
-        )
+    probability = archive.array("probability", float, (n_outcomes,))
+    next_state = archive.array("next_state", np.int32, (n_outcomes,))
+    require((next_state >= END) & (next_state < space.n_states), "a next state is out of range")
+    rewards = archive.array("rewards", float, (n_outcomes, space.n_players))
+    has_shared_laws = archive.fact("has_shared_laws", bool)
     return Game(
         space,
-        outcomes,
+        Outcomes(offsets(sizes), probability, next_state, rewards),
         archive.array("initial", float, by_state),
-        facts["discount"],
-        str(facts["name"]),
-        archive.array("shared_laws", np.int64, by_state) if facts["has_shared_laws"] else None,
-        board and Board(*board),
-        disturbances,
-        labels.decode_all(facts["players"]),
+        archive.fact("discount", float),
+        str(archive.fact("name", object)),
+        archive.array("shared_laws", np.int64, by_state) if has_shared_laws else None,
+        _board(archive),
+        _disturbances(archive, space, sizes),
+        labels.decode_all(archive.fact("players", object)),
     )
 
 
 def read_policy(archive: Archive) -> Policy:
-    space, player = read_space(archive), archive.facts["player"]
+    space, player = read_space(archive), archive.fact("player", int)
     require(player in range(space.n_players), "its player is out of range")
-    return Policy(
-        space, player, archive.array("probabilities", float, (int(space.choice_start(player)[-1]),))
-    )
+    n_choices = int(space.choice_start(player)[-1])
+    return Policy(space, player, archive.array("probabilities", float, (n_choices,)))
+
+
+def _board(archive: Archive) -> Board | None:
+    match labels.decode(archive.fact("board", object)):
+        case None:
+            return None
+        case (int(rows), int(columns), tuple(goals), tuple(wind)):
+            return Board(rows, columns, goals, wind)
+    raise corrupt("its manifest has no sound 'board'")
+
+
+def _disturbances(archive: Archive, space: Space, sizes: Integers) -> Sequence[Sequence[Hashable]]:
+    listed = tuple(map(labels.decode_all, archive.fact("disturbances", list)))
+    if listed:
+        counts, states = np.array([len(own) for own in listed]), owners(space.layout.joint_start)
+        fits = len(listed) == space.n_states and counts[states] == sizes
+        require(fits, "disturbances differ from outcomes")
+    return listed

@@ -3,14 +3,16 @@
 import json
 import re
 import unicodedata
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
 import numpy as np
 
+from games.formats.tables.columns import Columns
 from games.formats.tables.row_errors import RowErrors
-from games.precision import SUM_TOLERANCE
+from games.formats.tables.sheets import Sheet
+from games.precision import NOISE, SUM_TOLERANCE
 from games.storage.flat import END, Floats, Integers
 
 END_LABEL = "(end)"
@@ -29,77 +31,67 @@ class Entries(NamedTuple):
     texts: list[str]  # of the probabilities
 
 
-def from_to_state(cells: Sequence[str], states: Mapping[str, int], faults: RowErrors) -> Entries:
+def listed(sheet: Sheet, columns: Columns, states: Mapping[str, int]) -> Entries:
+    if columns.phi:
+        return _from_phi({label: sheet.columns[n] for label, n in columns.phi.items()}, states)
+    cells, *others = sheet.columns[columns.to_state[0] :]
+    for row, cell in enumerate(others[0] if others else ()):
+        if cell.rpartition(":")[0].strip() in states and _PROBABILITY.search(cell.rstrip("}")):
+            fault = "its to_state runs on into the next column; put a cell with commas in quotes"
+            sheet.faults.add(row, fault)
+    return _from_to_state(cells, states, sheet.faults)
+
+
+def _from_to_state(cells: Sequence[str], states: Mapping[str, int], faults: RowErrors) -> Entries:
     known = {"": END, END_LABEL: END, "{}": END, **states}
     rows: list[int] = []
-    parts: list[str] = []
+    parts: list[str] = []  # labels and their probabilities, in turn
     for row, cell in enumerate(cells):
-        found = [cell, "1", ""] if cell in known else _PROBABILITY.split(_without_braces(cell))
-        if len(found) == 1:
-            found += ["1", ""]
-        if found.pop().strip():
+        *found, rest = [cell] if cell in known else _PROBABILITY.split(_without_braces(cell))
+        if found and rest.strip():
             faults.add(row, f"to_state must be a state or 'state: probability, ...', not {cell!r}")
+        found = found or [rest, "1"]
         parts += found
         rows += [row] * (len(found) // 2)
-    labels = list(map(str.strip, parts[::2]))
-    targets = list(map(known.get, labels))
-    for place in (place for place, target in enumerate(targets) if target is None):
-        label = _unquoted(labels[place])
+
+    def target(row: int, text: str) -> int:
+        label = _unquoted(text)
         if label not in known:  # pandas writes 2 as 2.0 in a column with gaps
             label = re.sub(r"^(-?[0-9]+)\.0$", r"\1", label)
-        targets[place] = known.get(label, END)
         if label not in known:
-            faults.add(
-                rows[place],
-                f"to_state names the unknown state {labels[place]!r}, which has no rows",
-            )
-    return Entries(rows, targets, parts[1::2])  # type: ignore[arg-type]
+            faults.add(row, f"to_state names the unknown state {text!r}, which has no rows")
+        return known.get(label, END)
+
+    labels = zip(rows, map(str.strip, parts[::2]))
+    targets = [known[label] if label in known else target(row, label) for row, label in labels]
+    return Entries(rows, targets, parts[1::2])
 
 
-def find_spilt(beside: Sequence[str], states: Mapping[str, int], faults: RowErrors) -> None:
-    """A list that lacks its quotes runs on into the next column."""
-    for row, cell in enumerate(beside):
-        if (
-            ":" in cell
-            and cell.rpartition(":")[0].strip() in states
-            and _PROBABILITY.search(cell.rstrip("}"))
-        ):
-            faults.add(
-                row, "its to_state runs on into the next column; put a cell with commas in quotes"
-            )
-
-
-def from_phi(columns: Mapping[str, Sequence[str]], states: Mapping[str, int]) -> Entries:
+def _from_phi(columns: Mapping[str, Sequence[str]], states: Mapping[str, int]) -> Entries:
     known, entries = {END_LABEL: END, **states}, Entries([], [], [])
-    for label, cells in columns.items():
-        alike = (
-            [label] if label in known else [one for one in known if folded(one) == folded(label)]
-        )
-        if len(alike) != 1:
-            raise ValueError(
-                f"the column phi_{label} names the unknown state {label!r}, which has no rows"
-            )
-        rows = [row for row, cell in enumerate(cells) if cell and cell != "0"]
-        entries.rows.extend(rows)
-        entries.targets.extend([known[alike[0]]] * len(rows))
-        entries.texts.extend(cells[row] for row in rows)
+    targets = [known[label if label in known else _spelt_alike(label, known)] for label in columns]
     for row, cells in enumerate(zip(*columns.values())):
-        if set(cells) <= {"", "0"}:
+        given = [(target, cell) for target, cell in zip(targets, cells) if cell and cell != "0"]
+        for target, text in given or [(END, "0" if any(cells) else "1")]:
             entries.rows.append(row)
-            entries.targets.append(END)
-            entries.texts.append("0" if any(cells) else "1")
+            entries.targets.append(target)
+            entries.texts.append(text)
     return entries
+
+
+def _spelt_alike(label: str, states: Iterable[str]) -> str:
+    match [state for state in states if folded(state) == folded(label)]:
+        case [state]:
+            return state
+    raise ValueError(f"the column phi_{label} names the unknown state {label!r}, which has no rows")
 
 
 def completed(
     entries: Entries, probability: Floats, faults: RowErrors, rest_ends: bool
 ) -> tuple[Integers, Integers, Floats]:
-    """The rows, next states and probabilities, in the order of the rows, and summing to 1 in each."""
-    rows, targets, n_rows = (
-        np.array(entries.rows),
-        np.array(entries.targets),
-        len(faults.row_numbers),
-    )
+    """The rows, next states and probabilities, which sum to 1 in each row."""
+    rows, targets = np.array(entries.rows), np.array(entries.targets)
+    n_rows = len(faults.row_numbers)
     order, faulty = np.lexsort((targets, rows)), faults.rows()
     twice = order[1:][(np.diff(rows[order]) == 0) & (np.diff(targets[order]) == 0)]
     for row in set(rows[twice].tolist()) - faulty:
@@ -114,13 +106,13 @@ def completed(
         if rest_ends and totals[row] < 1:
             rest[row] = 0 if is_rounding(own) and not np.ptp(own) else 1 - totals[row]
         elif not is_rounding(own):
-            hint = (
-                f"; if the rest is a chance that the game ends, list it as '{END_LABEL}: "
-                f"{1 - totals[row]:.6g}', or ask for rest_ends"
-            )
-            faults.add(
-                row, f"its probabilities sum to {totals[row]:.6g}" + hint * bool(totals[row] < 1)
-            )
+            fault = f"its probabilities sum to {totals[row]:.6g}"
+            if totals[row] < 1:
+                fault += (
+                    f"; if the rest is a chance that the game ends, list it as '{END_LABEL}: "
+                    f"{1 - totals[row]:.6g}', or ask for rest_ends"
+                )
+            faults.add(row, fault)
     faults.raise_any()
     ending = np.flatnonzero(rest)
     rows, targets = np.append(rows, ending), np.append(targets, [END] * len(ending)).astype(int)
@@ -131,9 +123,9 @@ def completed(
 def is_rounding(probabilities: Floats) -> bool:
     """Whether these could sum to 1 but for rounding: to three decimals or more, or two if all equal."""
     typed = [p for p in probabilities.tolist() if p]
-    decimals = next((d for d in range(2, 7) if all(abs(round(p, d) - p) < 1e-12 for p in typed)), 7)
+    decimals = next((d for d in range(2, 7) if all(abs(round(p, d) - p) < NOISE for p in typed)), 7)
     slack = min(len(typed) * 0.5 * 10.0**-decimals, 0.021 if len(set(typed)) == 1 else 0.005)
-    return abs(sum(typed) - 1) < max(slack - 1e-12, SUM_TOLERANCE)
+    return abs(sum(typed) - 1) < max(slack - NOISE, SUM_TOLERANCE)
 
 
 def folded(label: str) -> str:
@@ -143,11 +135,9 @@ def folded(label: str) -> str:
 
 def quoted(label: str) -> str:
     """A label as it is written in a list of probabilities."""
-    return (
-        json.dumps(label, ensure_ascii=False).replace(":", r"\u003a")
-        if re.search("^['\"]|:", label)
-        else label
-    )
+    if ":" in label or label.startswith(("'", '"')):
+        return json.dumps(label, ensure_ascii=False).replace(":", r"\u003a")
+    return label
 
 
 def _unquoted(label: str) -> str:

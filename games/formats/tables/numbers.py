@@ -15,6 +15,11 @@ _GROUPED = re.compile(
     r"[-+]?[1-9][0-9]{0,2}([., '’\xa0\u202f])[0-9]{3}(?:\1[0-9]{3})*(?:(?!\1)[.,][0-9]+)?"
 )
 _EITHER_WAY = re.compile(r"[-+]?[1-9][0-9]{0,2}[.,][0-9]{3}")
+# Numbers, one on each line, that leave no doubt about what their first mark is for.
+_SHOWS_DECIMALS = re.compile(
+    rf"^(?!{_EITHER_WAY.pattern}$)[-+]?[0-9]*([.,])[0-9]+(?:[eE].*|%)?$", re.MULTILINE
+)
+_SHOWS_THOUSANDS = re.compile(r"^[-+]?[0-9]{1,3}([.,])[0-9]{3}[.,][0-9]", re.MULTILINE)
 
 
 class Exact(str):
@@ -31,12 +36,10 @@ class NumberReader:
 
     def column(self, texts: Sequence[str], complain: Callable[[int, str], None]) -> Floats:
         """The numbers, with NaN for each text that `complain` was told about."""
-        if (self._decimal or self._usual) == "." and not any(
-            map("".join(texts).__contains__, ",_")
-        ):
+        if "_" not in "".join(texts):  # which Python allows in a number
             with suppress(ValueError):
                 numbers = np.array(texts, dtype=float)
-                if np.isfinite(numbers).all() and (self._decimal or self._marks <= {"."}):
+                if np.isfinite(numbers).all() and self._marks == {"."}:
                     return numbers
         numbers = np.full(len(texts), np.nan)
         for place, text in enumerate(texts):
@@ -57,26 +60,23 @@ class NumberReader:
 
     def _plain(self, text: str) -> str:
         grouped = _GROUPED.fullmatch(text)
-        if grouped and _EITHER_WAY.fullmatch(text):
-            if self._decimal is None and (self._marks or {self._usual}) != {grouped[1]}:
+        is_doubtful = _EITHER_WAY.fullmatch(text)
+        if grouped and not (is_doubtful and self._marks == {grouped[1]}):
+            if is_doubtful and self._decimal is None:
                 raise ValueError(
                     f"in {text!r}, {grouped[1]!r} may mark decimals or thousands; "
                     "give the decimal mark as decimal='.' or decimal=','"
                 )
-            grouped = grouped if self._decimal not in (None, grouped[1]) else None
-        return (text.replace(grouped[1], "") if grouped else text).replace(",", ".")
+            text = text.replace(grouped[1], "")
+        return text.replace(",", ".")
 
     @cached_property
     def _marks(self) -> set[str]:
-        """The decimal marks that the table's other numbers show."""
-        text = "\n".join(
-            one for column in self._columns for one in column if type(one) is not Exact
-        )
-        if "," not in text and self._usual == "." and not re.search(r"\.[0-9]{3}\.", text):
-            return {"."}
-        clear = r"^(?![-+]?[1-9][0-9]{0,2}[.,][0-9]{3}$)[-+]?[0-9]*([.,])[0-9]+(?:[eE].*|%)?$"
-        thousands = re.findall(r"^[-+]?[0-9]{1,3}([.,])[0-9]{3}[.,][0-9]", text, re.MULTILINE)
-        return {
-            *re.findall(clear, text, re.MULTILINE),
-            *(".,".replace(mark, "") for mark in thousands),
-        }
+        """The table's decimal marks: the one given, or those that it shows, or the usual one."""
+        if self._decimal:
+            return {self._decimal}
+        text = "\n".join(one for cells in self._columns for one in cells if type(one) is not Exact)
+        if self._usual == "." and "," not in text and not re.search(r"\.[0-9]{3}\.", text):
+            return {"."}  # the common case, and far quicker to tell
+        implied = {"," if mark == "." else "." for mark in _SHOWS_THOUSANDS.findall(text)}
+        return implied.union(_SHOWS_DECIMALS.findall(text)) or {self._usual}

@@ -1,7 +1,7 @@
 """Collecting what is wrong with a table's rows, so that all of it is reported at once."""
 
 from collections.abc import Iterable, Sequence
-from typing import Any
+from typing import SupportsInt
 
 _SPELLED_OUT = 100
 
@@ -12,29 +12,25 @@ class RowErrors:
         """For each row of data, the number that the user sees."""
         self._found: list[tuple[int, str]] = []
 
-    def add(self, row: Any, message: str) -> None:
-        self.add_numbered(self.row_numbers[row], message)
+    def add(self, row: SupportsInt, message: str) -> None:
+        self.add_numbered(self.row_numbers[int(row)], message)
 
     def add_numbered(self, number: int, message: str) -> None:
         self._found.append((number, message))
 
     def rows(self) -> set[int]:
         numbers = {number for number, _ in self._found}
-        return {
-            row
-            for row, number in enumerate(self.row_numbers if numbers else ())
-            if number in numbers
-        }
+        return {row for row, number in enumerate(self.row_numbers) if number in numbers}
 
     def raise_any(self) -> None:
         found = sorted(dict.fromkeys(self._found), key=lambda fault: fault[0])
         lines = [f"row {number}: {message}" for number, message in found[:_SPELLED_OUT]]
         if rest := found[_SPELLED_OUT:]:
             lines.append(f"and {len(rest):,} more, in rows {_ranges(number for number, _ in rest)}")
+        if len(lines) > 1:
+            lines.insert(0, f"{len(found):,} faults")
         if lines:
-            raise ValueError(
-                lines[0] if len(lines) == 1 else "\n  ".join([f"{len(found):,} faults", *lines])
-            )
+            raise ValueError("\n  ".join(lines))
 
 
 def _ranges(numbers: Iterable[int]) -> str:

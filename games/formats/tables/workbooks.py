@@ -1,60 +1,50 @@
-"""Rows in and out of XLSX workbooks."""
+"""Rows in and out of XLSX workbooks. Rows and columns count from 0."""
 
 import io
 import posixpath
-import re
 import zipfile
 import zlib
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, NamedTuple
 from xml.etree import ElementTree
 
 from games.formats.files import require_size
 
+if TYPE_CHECKING:
+    from python_calamine import CalamineSheet
+
 _XML_PER_BYTE = 5  # a cell takes up about this much more room in a workbook than in a CSV file
+_BYTES_PER_CELL = 4
+_DAMAGE = zipfile.BadZipFile, zlib.error, ElementTree.ParseError, EOFError, KeyError, RuntimeError
 
 
-class Unusable(str):
-    """A cell with an error, or with a formula that was never calculated. Its text is its address."""
+class Worksheet(NamedTuple):
+    rows: list[list[object]]
+    unusable: dict[tuple[int, int], str]
+    """By row and column, the address of each error or uncalculated formula. They count as empty."""
 
 
-def read_rows(
-    path: Path, sheet: str | None, max_bytes: int, is_table: Callable[[list[Any]], bool]
-) -> list[list[Any]]:
-    """The rows of the named sheet, or of the only one whose top rows pass `is_table`."""
+def read_sheets(path: Path, only: str | None, max_bytes: int) -> Iterator[tuple[str, Worksheet]]:
     from python_calamine import CalamineError, CalamineWorkbook
 
     try:
         with zipfile.ZipFile(path) as parts, CalamineWorkbook.from_path(path) as book:
             require_size(sum(one.file_size for one in parts.infolist()) // _XML_PER_BYTE, max_bytes)
-            if sheet is not None and sheet not in book.sheet_names:
-                raise ValueError(f"it has no sheet {sheet!r}, only {book.sheet_names}")
-            package, tables = _Package(parts), {}
-            for name in [sheet] if sheet else book.sheet_names:
-                xml = package.sheet(name)
-                require_size(4 * _area(xml), max_bytes)
-                rows = _rows(
-                    book.get_sheet_by_name(name, load_merged_cells=True), package.uncalculated(xml)
-                )
-                if is_table(rows[:200]):
-                    tables[name] = rows
-    except (
-        CalamineError,
-        zipfile.BadZipFile,
-        zlib.error,
-        EOFError,
-        RuntimeError,
-        KeyError,
-        ElementTree.ParseError,
-    ) as error:
+            if only is not None and only not in book.sheet_names:
+                raise ValueError(f"it has no sheet {only!r}, only {book.sheet_names}")
+            package = _Package(parts)
+            for name in [only] if only else book.sheet_names:
+                area, uncalculated = package.survey(name)
+                # calamine makes room for the whole rectangle, even around one stray cell.
+                require_size(_BYTES_PER_CELL * area, max_bytes)
+                sheet = book.get_sheet_by_name(name, load_merged_cells=True)
+                yield name, _as_shown(sheet, uncalculated)
+    except (CalamineError, *_DAMAGE) as error:
         raise ValueError(f"it is no XLSX workbook, or a damaged one ({error})") from None
-    if len(tables) > 1:
-        raise ValueError(f"the sheets {list(tables)} all hold a table; choose one as sheet")
-    return next(iter(tables.values()), [])
 
 
-def write_rows(path: Path, rows: Iterable[Iterable[Any]]) -> None:
+def write_rows(path: Path, rows: Iterable[Iterable[object]]) -> None:
     from xlsxwriter import Workbook
 
     # After a failed write to disk, the library leaves files open that fail again when collected.
@@ -70,7 +60,7 @@ def write_rows(path: Path, rows: Iterable[Iterable[Any]]) -> None:
 
 
 class _Package:
-    """What the reader does not tell: which cells hold formulas, and whether they were calculated."""
+    """What calamine does not tell: a sheet's size before it is read, and which cells hold formulas."""
 
     def __init__(self, parts: zipfile.ZipFile) -> None:
         book = ElementTree.fromstring(parts.read("xl/workbook.xml"))
@@ -87,49 +77,48 @@ class _Package:
         asks = (one.get("fullCalcOnLoad") for one in book.iterfind("{*}calcPr"))
         self._placeholders = ("", "0") if {"1", "true"}.intersection(asks) else ("",)
 
-    def sheet(self, name: str) -> bytes:
-        return self._parts.read(self._paths[name])
+    def survey(self, name: str) -> tuple[int, list[tuple[int, int]]]:
+        """The area that a sheet's filled cells span, and where its uncalculated formulas are."""
+        from xlsxwriter.utility import xl_cell_to_rowcol
 
-    def uncalculated(self, xml: bytes) -> Iterator[str]:
-        if not re.search(rb"[<:]f[ >/]", xml):  # most sheets have no formula, and parsing is slow
-            return
-        for _, row in ElementTree.iterparse(io.BytesIO(xml)):
-            if row.tag.endswith("}row"):
-                for cell in row.iterfind("{*}c[{*}f]"):
-                    result = cell.findtext("{*}v", "")
-                    if result in self._placeholders and cell.get("t") != "str":
-                        yield cell.attrib["r"]
+        height, width, uncalculated = 0, 0, []
+        with self._parts.open(self._paths[name]) as xml:
+            rows = (one for _, one in ElementTree.iterparse(xml) if one.tag.endswith("}row"))
+            for count, row in enumerate(rows, start=1):
+                if filled := list(filter(len, row)):
+                    _, last = xl_cell_to_rowcol(filled[-1].get("r", "A1"))
+                    height = max(height, int(row.get("r", count)))
+                    width = max(width, last + 1, len(filled))
+                formula = row.tag.removesuffix("row") + "f"
+                for cell in filled:
+                    if cell.find(formula) is not None and self._lacks_result(cell):
+                        uncalculated.append(xl_cell_to_rowcol(cell.attrib["r"]))
                 row.clear()
+        return height * width, uncalculated
+
+    def _lacks_result(self, cell: ElementTree.Element) -> bool:
+        return cell.findtext("{*}v", "") in self._placeholders and cell.get("t") != "str"
 
 
-def _area(xml: bytes) -> int:
-    """The reader makes room for the whole rectangle, even around one stray cell."""
-    from xlsxwriter.utility import xl_cell_to_rowcol
-
-    columns = {b"A", *re.findall(rb' r="([A-Z]{1,3})', xml)}
-    width = max(xl_cell_to_rowcol(f"{column.decode()}1")[1] for column in columns) + 1
-    return width * max(map(int, re.findall(rb'<(?:\w+:)?row r="([0-9]{1,9})', xml)), default=0)
-
-
-def _rows(sheet: Any, uncalculated: Iterable[str]) -> list[list[Any]]:
+def _as_shown(sheet: CalamineSheet, uncalculated: list[tuple[int, int]]) -> Worksheet:
     """With the content of merged cells in each of them, as the user sees it."""
     from python_calamine import CellError
-    from xlsxwriter.utility import xl_cell_to_rowcol, xl_rowcol_to_cell
+    from xlsxwriter.utility import xl_rowcol_to_cell
 
-    rows = sheet.to_python(skip_empty_area=False, preserve_errors=True)
-    errors = [
+    cells = sheet.to_python(skip_empty_area=False, preserve_errors=True)
+    rows: list[list[object]] = [list(row) for row in cells]
+    unusable = uncalculated + [
         (number, column)
         for number, row in enumerate(rows)
         if CellError in map(type, row)
         for column, cell in enumerate(row)
-        if isinstance(cell, CellError)
+        if type(cell) is CellError
     ]
-    for number, column in (*errors, *map(xl_cell_to_rowcol, uncalculated)):
-        rows += ([] for _ in range(number + 1 - len(rows)))
-        rows[number] += [""] * (column + 1 - len(rows[number]))
-        rows[number][column] = Unusable(xl_rowcol_to_cell(number, column))
-    for (top, left), (bottom, right) in sheet.merged_cell_ranges or ():
+    for number, column in unusable:
+        if number < len(rows) and column < len(rows[number]):
+            rows[number][column] = ""
+    for (top, left), (bottom, right) in sheet.merged_cell_ranges:
         for row in rows[top : bottom + 1]:
             for column in range(left, min(right + 1, len(row))):
                 row[column] = rows[top][left]
-    return rows
+    return Worksheet(rows, {place: xl_rowcol_to_cell(*place) for place in sorted(unusable)})

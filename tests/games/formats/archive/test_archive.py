@@ -1,10 +1,12 @@
 import datetime
+import zipfile
 from fractions import Fraction
 
 import numpy as np
 import pytest
 
 import games
+from games.formats.archive import contents
 from tests.archives import parts_of, rewrite
 from tests.oracles import ragged_game, random_policies
 
@@ -78,6 +80,23 @@ def test_damage_is_refused_by_cause(path):
             games.load(rewrite(path, facts | changed_facts, arrays | changed_arrays))
     with pytest.raises(ValueError, match="max_bytes=999"):
         games.load(path, max_bytes=999)
+
+
+def test_a_header_cannot_claim_more_than_its_array_holds(path):
+    facts, arrays = parts_of(path)
+    del arrays["legal_counts"]
+    rewrite(path, facts | {"states": 10**15}, arrays)
+    header = {"descr": "<i8", "fortran_order": False, "shape": (1, 10**15)}
+    with zipfile.ZipFile(path, "a") as parts, parts.open("legal_counts.npy", "w") as part:
+        np.lib.format.write_array_header_1_0(part, header)
+    with pytest.raises(ValueError, match="legal_counts has the wrong size"):
+        games.load(path)
+
+
+def test_a_fault_of_ours_is_not_blamed_on_the_file(path, monkeypatch):
+    monkeypatch.setattr(contents, "ragged_layout", None)
+    with pytest.raises(TypeError):
+        games.load(path)
 
 
 def test_no_changed_byte_gives_another_game_or_another_kind_of_error(path):

@@ -97,6 +97,10 @@ def test_a_workbook_and_a_dataframe(tmp_path):
     assert is_the_example(games.load(path))
     assert is_the_example(games.load(pd.DataFrame(ROWS[1:], columns=ROWS[0])))
 
+    sheet["XFD999999"].number_format = "0%"  # a far cell takes no room as long as it is empty
+    book.save(path)
+    assert is_the_example(games.load(path))
+
     for cell, content, message in [
         ("F7", "#REF!", "cell F7 holds an error"),
         ("F7", "=A5", "cell F7"),
@@ -234,6 +238,19 @@ def test_options(load):
     assert load(text(), discount=0.5).discount == 0.5
     with pytest.raises(ValueError, match="max_bytes=100"):
         load(text(), max_bytes=100)
+
+
+def test_a_long_cell_loads_whatever_the_limit_of_the_csv_module(load):
+    limit, label = csv.field_size_limit(), "s" * 300_000
+    rows = [["state", "a_1", "u_1", "to_state"], [label, "go", 1, f"{label}: 0.5, (end): 0.5"]]
+    assert load(text(rows), discount=0).states == (label,)
+    assert csv.field_size_limit() == limit < len(label)
+
+
+def test_ditto_marks_do_not_swallow_a_row(load):
+    content = 'state,a_1,u_1,to_state,note\ns,a,1,s,cheap\ns,b,2,s,"\ns,c,3,s,"\n'
+    with pytest.raises(ValueError, match="row 3: a quote opens"):
+        load(content, discount=0)
 
 
 def test_a_table_that_implies_an_absurd_number_of_rows_is_refused(load):
@@ -381,6 +398,13 @@ def test_a_row_of_totals_is_no_state(load, label, place, total):
     rows = [*ROWS[:place], [label, "", total, "", total, ""], *ROWS[place:]]
     with pytest.raises(ValueError, match=f"row {place + 1}: '{label}' looks like a summary"):
         load(text(rows))
+
+
+def test_a_misspelt_state_is_not_excused_by_its_initial_chance_of_0(load):
+    content = "state,a_1,u_1,to_state,initial\nnew,go,1,worn,1\nWorn,go,1,worn,0\nworn,sell,2,,"
+    with pytest.raises(ValueError, match="row 3: nothing leads to state 'Worn'; spell it 'worn'"):
+        load(content, discount=0)
+    assert load(content + "0", discount=0).states == ("new", "Worn", "worn")
 
 
 def test_a_state_of_that_name_comes_back(tmp_path):
