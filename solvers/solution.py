@@ -3,20 +3,14 @@
 import itertools
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 from games.formats.files import PathLike
 from games.formats.tables.sheets import write_sheet
 from games.formats.tables.writer import policy_columns
-from games.model.display import SHOWN_STATES, html_table
+from games.model.display import SHOWN_STATES, Frame, html_table
 from games.model.game import Game
 from games.model.policy import Policy, describe_choice
 from games.storage.flat import Floats
-
-if TYPE_CHECKING:
-    import pandas as pd
-
-type Frame = pd.DataFrame
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -15,10 +15,11 @@ from games.storage.flat import END, Outcomes, full_layout, offsets
 from games.storage.space import Space
 
 if TYPE_CHECKING:
-    from gymnasium import Env
+    import gymnasium
+    import pettingzoo
 
-    from games.adapters.gymnasium_env import GameEnv
-    from games.adapters.pettingzoo_env import ParallelGameEnv
+type Env = gymnasium.Env
+type ParallelEnv = pettingzoo.ParallelEnv
 
 
 def from_gymnasium(env: Env, *, discount: float) -> Game:
@@ -69,7 +70,7 @@ def to_gymnasium(
     player: int = 0,
     opponents: PolicyLike | Sequence[PolicyLike | None] | None = None,
     episode_length: int | None = None,
-) -> GameEnv:
+) -> Env:
     """A `gymnasium.Env` for one seat. The others follow `opponents`, or else play uniformly.
 
     Observations and actions are indices into `game.states` and `game.actions[player]`.
@@ -82,7 +83,7 @@ def to_gymnasium(
     return module.GameEnv(game, player, policies, episode_length)
 
 
-def to_pettingzoo(game: Game, *, episode_length: int | None = None) -> ParallelGameEnv:
+def to_pettingzoo(game: Game, *, episode_length: int | None = None) -> ParallelEnv:
     """A `pettingzoo.ParallelEnv` with an agent for each player, numbered as in `to_gymnasium`."""
     require_game(game)
     module = imported("games.adapters.pettingzoo_env", "pettingzoo")

@@ -19,6 +19,8 @@ if TYPE_CHECKING:
     from gymnasium import Env
     from pettingzoo import AECEnv, ParallelEnv
 
+type SteppedEnv = Env | AECEnv | ParallelEnv
+
 MAX_STATES = 100_000
 
 
@@ -54,7 +56,7 @@ class LiveGame:
 
 
 def live(
-    env: Env | AECEnv | ParallelEnv,
+    env: SteppedEnv,
     *,
     discount: float,
     state: StateRule | None = None,

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from numpy.typing import ArrayLike
 
-from games.building.from_rules import UNLIMITED
+from games.building.from_rules import UNLIMITED, Outcome
 from games.model.board import COMPASS, Board, Cell
 from games.model.game import Game
 from games.storage import validation
@@ -47,7 +47,7 @@ def couch(
         # Were walls open to choose, pushing at one would hold the other's minimax value at zero.
         return [[move for move in "NSEW" if neighbour(cell, move) != cell]] * 2
 
-    def outcomes(cell: Cell, moves: tuple[str, ...]) -> list[tuple[float, Cell | None, ArrayLike]]:
+    def outcomes(cell: Cell, moves: tuple[str, ...]) -> list[Outcome[Cell]]:
         if moves[0] != moves[1]:
             return [(1, cell, (0, 0))]
         entered = neighbour(cell, moves[0])

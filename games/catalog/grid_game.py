@@ -3,11 +3,12 @@
 import itertools
 from dataclasses import replace
 
+from games.building.from_rules import Outcome
 from games.model.board import COMPASS, Board, Cell
 from games.model.game import Game
 from games.storage import validation
 
-type Cells = tuple[Cell, Cell]
+type Cells = tuple[Cell, ...]
 
 STARTS = ((2, 0), (2, 2))
 GOALS = {1: ((0, 2), (0, 0)), 2: ((0, 1), (0, 1))}
@@ -47,9 +48,7 @@ def grid_game(number: int = 1, *, moves_into_walls: bool = False, discount: floa
             return None, [GOAL_REWARD * one for one in arrived]
         return (cells, [COLLISION_REWARD] * 2) if landed[0] == landed[1] else (landed, [0, 0])
 
-    def outcomes(
-        cells: Cells, moves: tuple[str, ...]
-    ) -> list[tuple[float, Cells | None, list[int]]]:
+    def outcomes(cells: Cells, moves: tuple[str, ...]) -> list[Outcome[Cells]]:
         both = itertools.product(*map(landings, cells, moves))
         return [(p * q, *result(cells, (first, second))) for (p, first), (q, second) in both]
 

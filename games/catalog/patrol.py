@@ -3,7 +3,7 @@
 from collections.abc import Hashable
 from typing import TYPE_CHECKING
 
-from games.building.from_rules import UNLIMITED
+from games.building.from_rules import UNLIMITED, Outcome
 from games.model.game import Game
 from games.storage import validation
 
@@ -46,15 +46,15 @@ def patrol(
     moves = {node: list(dict.fromkeys([node, *graph.adj[node]])) for node in graph}
     validation.catalog_size("a patrol on this graph", sum(map(len, moves.values())) ** 2)
 
-    def outcomes(
-        state: Nodes, moved: Nodes
-    ) -> list[tuple[float, Nodes | None, tuple[float, float]]]:
+    def outcomes(state: Nodes, moved: Nodes) -> list[Outcome[Nodes]]:
         loot = values[moved[1]] if moved[1] == state[1] else 0
         if moved[0] == moved[1] or moved == state[::-1]:
             return [(caught, None, (penalty, -penalty)), (1 - caught, moved, (0 - loot, loot))]
         return [(1, moved, (0 - loot, loot))]
 
-    apart = [(guard, intruder) for guard in graph for intruder in graph if guard != intruder]
+    apart: list[Nodes] = [
+        (guard, intruder) for guard in graph for intruder in graph if guard != intruder
+    ]
     return Game.from_rules(
         dict.fromkeys(apart, 1 / len(apart)),
         lambda state: [moves[node] for node in state],

@@ -1,14 +1,14 @@
 """A matrix game played again and again, by players who remember the last rounds."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable
 
-from games.building.from_rules import UNLIMITED
+from games.building.from_rules import UNLIMITED, Outcome
 from games.catalog.matrix import prisoners_dilemma
 from games.model.game import Game
 from games.storage import validation
 
 type Round = tuple[Hashable, ...]
-type Outcome = tuple[float, tuple[Round, ...], Sequence[float]]
+type Rounds = tuple[Round, ...]
 
 
 def repeated_game(stage: Game | None = None, *, memory: int = 1, discount: float = 0.9) -> Game:
@@ -32,11 +32,14 @@ def repeated_game(stage: Game | None = None, *, memory: int = 1, discount: float
     validation.catalog_size(f"a memory of {memory} rounds", size)
     (only,) = game.states
 
-    def outcomes(rounds: tuple[Round, ...], joint_action: Round) -> list[Outcome]:
+    def outcomes(rounds: Rounds, joint_action: Round) -> list[Outcome[Rounds]]:
         remembered = (*rounds, joint_action)[len(rounds) == memory :]
         return [
             (chance, remembered, paid) for chance, _, paid in game.outcomes_of(only, joint_action)
         ]
 
     legal, name = game.legal_actions(only), f"repeated_game of {game.name}"
-    return Game.from_rules((), lambda _: legal, outcomes, discount=discount, name=name, **UNLIMITED)
+    start: Rounds = ()
+    return Game.from_rules(
+        start, lambda _: legal, outcomes, discount=discount, name=name, **UNLIMITED
+    )

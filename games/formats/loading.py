@@ -3,7 +3,6 @@
 import os
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from games.formats import nfg
 from games.formats.archive import container, contents
@@ -11,18 +10,16 @@ from games.formats.files import PathLike, naming, read_text, replacing
 from games.formats.tables import sheets
 from games.formats.tables.reader import read_table
 from games.formats.tables.writer import game_columns, policy_columns
+from games.model.display import Frame
 from games.model.game import Game, require_game
 from games.model.policy import Policy
 from games.storage import validation
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 EXTENSIONS = (*sheets.EXTENSIONS, ".nfg", container.EXTENSION)
 
 
 def load(
-    source: PathLike | pd.DataFrame,
+    source: PathLike | Frame,
     *,
     discount: float | None = None,
     rest_ends: bool = False,
@@ -81,7 +78,7 @@ def save(item: Game | Policy, path: PathLike, *, form: str = "payoff") -> None:
         sheets.write_sheet(path, game_columns(item))
 
 
-def to_frame(item: Game | Policy) -> pd.DataFrame:
+def to_frame(item: Game | Policy) -> Frame:
     """The table that `save` would write, as a DataFrame with the labels as they are."""
     import pandas as pd
 

@@ -1,7 +1,14 @@
-"""Small HTML tables, for notebooks."""
+"""Tables for notebooks."""
 
 from collections.abc import Iterable
 from html import escape
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+# An alias is evaluated only on demand, so signatures can be shown without importing pandas.
+type Frame = pd.DataFrame
 
 SHOWN_STATES = 10
 
