@@ -32,8 +32,5 @@ def main() -> None:
     try:
         app()
     except (ValueError, OSError, RuntimeError, MemoryError, ModuleNotFoundError) as error:
-        sys.exit(
-            f"marl: {str(error) or 'out of memory'}".replace(
-                "ask for rest_ends", "pass --rest-ends"
-            )
-        )
+        message = str(error) or "out of memory"
+        sys.exit(f"marl: {message.replace('ask for rest_ends', 'pass --rest-ends')}")

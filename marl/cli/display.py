@@ -3,10 +3,13 @@
 import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from rich.table import Table
 
 
-def show(item: Any) -> None:
+def show(item: str | Table) -> None:
     from rich.console import Console
 
     Console(markup=False, highlight=False, emoji=False).print(item, soft_wrap=isinstance(item, str))
@@ -19,14 +22,13 @@ def progress_bar(description: str) -> Iterator[Callable[[int, int], None]]:
     from rich.progress import Progress, TimeElapsedColumn
 
     columns = (*Progress.get_default_columns(), TimeElapsedColumn())
-    with Progress(
-        *columns, console=Console(stderr=True), refresh_per_second=4, transient=True
-    ) as progress:
+    console = Console(stderr=True)
+    with Progress(*columns, console=console, refresh_per_second=4, transient=True) as progress:
         task = progress.add_task(description, total=None)
         yield lambda done, total: progress.update(task, completed=done, total=total)
 
 
-def text_table(heading: Sequence[str], *rows: Sequence[str]) -> Any:
+def text_table(heading: Sequence[str], *rows: Sequence[str]) -> Table:
     from rich import box
     from rich.table import Table
 

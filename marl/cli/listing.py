@@ -3,7 +3,6 @@
 import inspect
 import textwrap
 from collections.abc import Callable
-from typing import Any
 
 from marl.cli.display import show
 
@@ -24,15 +23,14 @@ def listing() -> None:
     )
 
 
-def _entry(name: str, make: Callable[..., Any]) -> str:
-    options = [
-        one.name
-        if one.default is one.empty
-        else f"{one.name}={textwrap.shorten(repr(one.default), 50, placeholder=' ...')}"
-        for one in inspect.signature(make).parameters.values()
-    ]
+def _entry(name: str, make: Callable[..., object]) -> str:
+    options = ", ".join(map(_option, inspect.signature(make).parameters.values()))
     summary = " ".join((inspect.getdoc(make) or "").split("\n\n")[0].split())
-    call = textwrap.fill(
-        f"{name}({', '.join(options)})", 100, initial_indent="  ", subsequent_indent="    "
-    )
+    call = textwrap.fill(f"{name}({options})", 100, initial_indent="  ", subsequent_indent="    ")
     return f"{call}\n{textwrap.indent(textwrap.fill(summary, 94), ' ' * 6)}\n"
+
+
+def _option(option: inspect.Parameter) -> str:
+    if option.default is option.empty:
+        return option.name
+    return f"{option.name}={textwrap.shorten(repr(option.default), 50, placeholder=' ...')}"

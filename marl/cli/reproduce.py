@@ -4,34 +4,28 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Annotated
 
-import typer
+from typer import Argument, Option
 
 from marl.cli.display import progress_bar, show, text_table
 
+_NAMES = "location, windy, soccer, couch, littman, grid_games, pricing, or all."
+
 
 def reproduce(
-    name: Annotated[
-        str,
-        typer.Argument(
-            help="location, windy, soccer, couch, littman, grid_games, pricing, or all."
-        ),
-    ],
+    name: Annotated[str, Argument(help=_NAMES)],
     seeds: Annotated[
         int | None,
-        typer.Option(
-            min=2, help="How many runs make each curve.", show_default="20; for pricing, 200"
-        ),
+        Option(min=2, help="How many runs make each curve.", show_default="20; for pricing, 200"),
     ] = None,
     out: Annotated[
-        Path | None,
-        typer.Option(help="Folder for tables and plots.", show_default="results/papers"),
+        Path | None, Option(help="Folder for tables and plots.", show_default="results/papers")
     ] = None,
 ) -> None:
     """Run a published experiment again, and weigh the claims made of it."""
     import pandas as pd
 
     from marl.experiments.folders import claim_folder, write_csv
-    from marl.experiments.statistics import with_margin
+    from marl.reporting.intervals import with_margin
     from marl.reproductions import REPRODUCTIONS, SEEDS
 
     name = name.lower().replace("-", "_")

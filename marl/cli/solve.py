@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Annotated
 
-import typer
+from typer import Option
 
 from marl.cli import sources
 from marl.cli.display import show, text_table
@@ -14,15 +14,13 @@ _SHOWN_STATES = 20
 def solve(
     source: sources.Source,
     out: Annotated[
-        Path | None, typer.Option(help="Write values and policies to this CSV, TSV or XLSX file.")
+        Path | None, Option(help="Write values and policies to this CSV, TSV or XLSX file.")
     ] = None,
     everything: Annotated[
-        bool, typer.Option("--all", help=f"Show more than {_SHOWN_STATES} states.")
+        bool, Option("--all", help=f"Show more than {_SHOWN_STATES} states.")
     ] = False,
-    tolerance: Annotated[float | None, typer.Option(help="The largest gap to accept.")] = None,
-    time_limit: Annotated[
-        float | None, typer.Option(help="Give up after this many seconds.")
-    ] = None,
+    tolerance: Annotated[float | None, Option(help="The largest gap to accept.")] = None,
+    time_limit: Annotated[float | None, Option(help="Give up after this many seconds.")] = None,
     discount: sources.Discount = None,
     rest_ends: sources.RestEnds = False,
     decimal: sources.Decimal = None,
@@ -38,31 +36,17 @@ def solve(
         require_table_name(out)
         if out.exists() and out.resolve() == Path(source).resolve():
             raise ValueError(f"--out {out} would replace the game itself")
-    game = sources.open_game(
-        source,
-        discount,
-        rest_ends=rest_ends,
-        decimal=decimal,
-        encoding=encoding,
-        sheet=sheet,
-        max_bytes=max_bytes,
-    )
+    reading = sources.Reading(rest_ends, decimal, encoding, sheet, max_bytes)
+    game = sources.open_game(source, reading, discount)
     solution = solvers.solve(game, tolerance=tolerance, time_limit=time_limit)
 
-    show(
-        f"{game.name}: players {game.n_players}, states {game.n_states:,}, discount {game.discount:g}"
-    )
-    shown = (
-        range(game.n_states)
-        if everything or game.n_states <= _SHOWN_STATES
-        else game.starts_first(_SHOWN_STATES)
-    )
+    size = f"players {game.n_players}, states {game.n_states:,}"
+    show(f"{game.name}: {size}, discount {game.discount:g}")
+    shows_all = everything or game.n_states <= _SHOWN_STATES
+    shown = range(game.n_states) if shows_all else game.starts_first(_SHOWN_STATES)
     show(text_table(*solution.text_rows(shown)))
-    if len(shown) < game.n_states:
-        show(
-            f"... and {game.n_states - len(shown):,} more states; "
-            "--all shows them, and --out writes them\n"
-        )
+    if hidden := game.n_states - len(shown):
+        show(f"... and {hidden:,} more states; --all shows them, and --out writes them\n")
     starts = (
         f"{value:z.7g}" + f" ({player})" * (game.n_players > 1)
         for player, value in zip(game.players, solution.start_values)

@@ -4,20 +4,24 @@ import re
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
-import typer
+from typer import Option
 
 from marl.cli import sources
 from marl.cli.display import progress_bar, show, text_table
+
+if TYPE_CHECKING:
+    from marl.experiments.results import Results
 
 
 def tournament(
     source: sources.Source,
     algorithm: Annotated[
         list[str] | None,
-        typer.Option(
+        Option(
             "--algorithm",
             "-a",
             help="An entrant, such as 'sarsa(exploration=0.1)'. Repeat it for more.",
@@ -26,39 +30,34 @@ def tournament(
     ] = None,
     sweep: Annotated[
         list[str] | None,
-        typer.Option(help="Values for an option of the entrants, such as exploration=0.1,0.2."),
+        Option(help="Values for an option of the entrants, such as exploration=0.1,0.2."),
     ] = None,
     sweep_game: Annotated[
         list[str] | None,
-        typer.Option(help="Values for an option of the game, such as discount=0.8,0.9."),
+        Option(help="Values for an option of the game, such as discount=0.8,0.9."),
     ] = None,
-    steps: Annotated[int, typer.Option(min=1, help="Training steps of each run.")] = 1_000_000,
-    seeds: Annotated[int, typer.Option(min=1, help="How many times to train each entrant.")] = 10,
-    checkpoints: Annotated[
-        int, typer.Option(min=1, help="How often to measure during a run.")
-    ] = 10,
+    steps: Annotated[int, Option(min=1, help="Training steps of each run.")] = 1_000_000,
+    seeds: Annotated[int, Option(min=1, help="How many times to train each entrant.")] = 10,
+    checkpoints: Annotated[int, Option(min=1, help="How often to measure during a run.")] = 10,
     protocol: Annotated[
-        str, typer.Option(help="Train 'apart' and meet frozen, learn 'together', or stay 'alone'.")
+        str, Option(help="Train 'apart' and meet frozen, learn 'together', or stay 'alone'.")
     ] = "apart",
     episode_length: Annotated[
-        int | None, typer.Option(min=1, help="Restart training play after this many steps.")
+        int | None, Option(min=1, help="Restart training play after this many steps.")
     ] = None,
     episodes: Annotated[
         int | None,
-        typer.Option(
-            min=1, help="Sample each payoff from this many episodes.", show_default="exact"
-        ),
+        Option(min=1, help="Sample each payoff from this many episodes.", show_default="exact"),
     ] = None,
     workers: Annotated[
-        int | None,
-        typer.Option(min=1, help="How many processes to use.", show_default="one a core"),
+        int | None, Option(min=1, help="How many processes to use.", show_default="one a core")
     ] = None,
     cluster: Annotated[
-        str | None, typer.Option(help="The address of a Dask scheduler to run on.")
+        str | None, Option(help="The address of a Dask scheduler to run on.")
     ] = None,
     out: Annotated[
         Path | None,
-        typer.Option(
+        Option(
             help="Folder for the results; the same command resumes.",
             show_default="results/GAME-DIGEST",
         ),
@@ -71,52 +70,48 @@ def tournament(
     max_bytes: sources.MaxBytes = None,
 ) -> None:
     """Train learners over seeds, let them meet, and rank them."""
+    from games.storage import validation
+    from marl.experiments.design import PROTOCOLS
+    from marl.experiments.failures import describe_failures
     from marl.experiments.fingerprints import digest
-    from marl.experiments.results import describe_failures
     from marl.experiments.tournament import tournament
 
-    reading: Any = {
-        "rest_ends": rest_ends,
-        "decimal": decimal,
-        "encoding": encoding,
-        "sheet": sheet,
-        "max_bytes": max_bytes,
-    }
-    games = sources.open_games(source, sweep_game or [], discount, **reading)
+    reading = sources.Reading(rest_ends, decimal, encoding, sheet, max_bytes)
+    games = sources.open_games(source, reading, discount, sweep_game or [])
     first = next(iter(games.values()))
     entrants = sources.entrants(first, algorithm or [], sweep or [])
-    terms: Any = {
-        "steps": steps,
-        "seeds": seeds,
-        "checkpoints": checkpoints,
-        "protocol": protocol,
-        "episode_length": episode_length,
-        "episodes": episodes,
-    }
-    stem = re.sub(r"\W+", "-", first.name)[:40]
-    folder = out or Path("results", f"{stem}-{digest([games, entrants, terms])[:6]}")
-
-    show(
-        f"{len(entrants)} entrants, {steps:,} steps, {seeds} seeds, into {folder}. A first run compiles."
+    hold = partial(
+        tournament,
+        steps=steps,
+        seeds=seeds,
+        checkpoints=checkpoints,
+        protocol=validation.one_of("protocol", protocol, PROTOCOLS),
+        episode_length=episode_length,
+        episodes=episodes,
     )
+    stem = re.sub(r"\W+", "-", first.name)[:40]
+    folder = out or Path("results", f"{stem}-{digest([games, entrants, hold.keywords])[:6]}")
+
+    size = f"{len(entrants)} entrants, {steps:,} steps, {seeds} seeds"
+    show(f"{size}, into {folder}. A first run compiles.")
     with _on_cluster(cluster), progress_bar("Training") as update, warnings.catch_warnings():
         warnings.filterwarnings("ignore", ".* of the runs failed")
-        results = tournament(games, entrants, **terms, workers=workers, out=folder, progress=update)
+        results = hold(games, entrants, workers=workers, out=folder, progress=update)
     _show_standings(results)
     show(f"\nOpen {folder / 'report.html'}; the rows are in results.csv beside it.")
     if results.failures:
         raise ValueError(describe_failures(results.failures))
 
 
-def _show_standings(results: Any) -> None:
-    from marl.experiments.statistics import MEANINGS
-
-    parts = {name: results[name] for name in results.game_names}
-    for name, part in parts.items():
+def _show_standings(results: Results) -> None:
+    meanings: dict[str, str] = {}
+    for name in results.game_names:
+        part = results[name]
         show(f"\n{name}")
         show(text_table(*part.standings_text()))
-    for measure in dict.fromkeys(one for part in parts.values() for one in part.measures):
-        show(f"{measure.replace('_', ' ')}: {MEANINGS[measure]}")
+        meanings |= part.meanings
+    for measure, meaning in meanings.items():
+        show(f"{measure}: {meaning}")
     if len(results.settings["seeds"]) > 1:
         show("±: the 95% interval over seeds")
 

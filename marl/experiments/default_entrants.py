@@ -9,7 +9,7 @@ from marl.learners.sfpl import sfpl
 
 
 def default_entrants(game: Game) -> dict[str, Algorithm]:
-    """The learners that suit this kind of game, and random play as a yardstick."""
+    """The learners that suit this kind of game, and random play as a baseline."""
     entrants = {"Q": algorithms.q_learning(), "SARSA": algorithms.sarsa()}
     if game.n_players == 1:
         entrants["Q(λ)"] = algorithms.q_learning(trace_decay=0.7)

@@ -1,10 +1,10 @@
 """What an experiment consists of: its checked settings, and the runs that they call for."""
 
 import itertools
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from importlib.metadata import version
-from typing import Any, Literal, NamedTuple, get_args
+from typing import Literal, NamedTuple, TypedDict, get_args
 
 import numpy as np
 
@@ -15,6 +15,9 @@ from marl.experiments.fingerprints import describe
 from marl.training.entrants import Entrant, require_entrant
 
 type Protocol = Literal["apart", "together", "alone"]
+type SweptValues = dict[str, str | float]  # of one option, by the name of the game or entrant
+
+PROTOCOLS: tuple[Protocol, ...] = get_args(Protocol.__value__)
 
 
 class Run(NamedTuple):
@@ -34,6 +37,20 @@ class Terms(NamedTuple):
     episodes: int | None
 
 
+class Settings(TypedDict):
+    """All that is needed to repeat an experiment, as JSON."""
+
+    games: dict[str, str]
+    entrants: dict[str, str]
+    swept: dict[str, dict[str, SweptValues]]
+    protocol: Protocol
+    checkpoints: list[int]
+    seeds: list[int]
+    episode_length: int | None
+    episodes: int | None
+    version: str
+
+
 @dataclass(frozen=True)
 class Design:
     games: Mapping[str, Game | LiveGame]
@@ -43,22 +60,15 @@ class Design:
 
     def rounds(self) -> Iterator[list[Run]]:
         """The training runs of each game and seed."""
-        for (number, game), seed in itertools.product(
-            enumerate(self.games.values()), range(len(self.seeds))
-        ):
-            yield [Run(number, seed, seating) for seating in self.seatings(game)]
-
-    def seatings(self, game: Game | LiveGame) -> list[tuple[int, ...]]:
         everyone = range(len(self.entrants))
-        if self.terms.protocol == "together":
-            return all_seatings(everyone, game.n_players)
-        return [(entrant,) * game.n_players for entrant in everyone]
+        for number, game in enumerate(self.games.values()):
+            seatings = [(entrant,) * game.n_players for entrant in everyone]
+            if self.terms.protocol == "together":
+                seatings = all_seatings(everyone, game.n_players)
+            for seed in range(len(self.seeds)):
+                yield [Run(number, seed, seating) for seating in seatings]
 
-    def n_runs(self) -> int:
-        return len(self.seeds) * sum(len(self.seatings(game)) for game in self.games.values())
-
-    def settings(self) -> dict[str, Any]:
-        """All that is needed to repeat it, as JSON."""
+    def settings(self) -> Settings:
         return {
             "games": {name: describe(game) for name, game in self.games.items()},
             "entrants": {name: describe(entrant) for name, entrant in self.entrants.items()},
@@ -73,80 +83,75 @@ class Design:
 
 
 def new_design(
-    game: Any,
+    game: Game | LiveGame | Mapping[str, Game | LiveGame],
     entrants: Mapping[str, Entrant],
-    *,
-    steps: int,
     seeds: int | Iterable[int],
-    checkpoints: int,
-    protocol: Protocol,
-    episode_length: int | None,
-    episodes: int | None,
+    terms: Terms,
 ) -> Design:
-    games = game if isinstance(game, Mapping) else {getattr(game, "name", ""): game}
-    for name, given in {"game": games, "entrants": entrants}.items():
-        if not (
-            isinstance(given, Mapping) and given and all(isinstance(key, str) for key in given)
-        ):
-            raise ValueError(
-                f'{name} must map names to what they stand for, as {{"Q": marl.q_learning()}} does'
-            )
+    games = _named("game", game if isinstance(game, Mapping) else {getattr(game, "name", ""): game})
+    entrants = _named("entrants", entrants)
     for name, entrant in entrants.items():
         require_entrant(entrant, f"entrant {name!r}")
     for one in games.values():
-        if not isinstance(one, LiveGame):
+        if not hasattr(one, "own_copy"):  # it is no game of any kind
             require_game(one)
-        elif not (episodes and one.states_are_listed):
+        if one.model is None and not (terms.episodes and one.states_are_listed):
             raise ValueError(
                 f"{one!r} has no model: its states must be listed, "
                 "and episodes must say how many to sample"
             )
-    lengths = {"episode_length": episode_length, "episodes": episodes}
-    checked = (
-        None if given is None else validation.whole_number(name, given, least=1)
-        for name, given in lengths.items()
-    )
-    terms = Terms(
-        validation.one_of("protocol", protocol, get_args(Protocol.__value__)),
-        _stops(steps, checkpoints),
-        *checked,
-    )
-    return Design(dict(games), dict(entrants), _seed_list(seeds), terms)
+    return Design(games, entrants, _seed_list(seeds), terms)
 
 
-def all_seatings(entrants: Iterable[int], n_players: int) -> list[tuple[int, ...]]:
-    """Each entrant in each seat, with each opponent in all the others."""
-    seats, pairs = range(n_players), itertools.product(entrants, repeat=2)
-    return sorted(
-        {
-            tuple(one if seat == own else other for seat in seats)
-            for one, other in pairs
-            for own in seats
-        }
-    )
-
-
-def _seed_list(seeds: int | Iterable[int]) -> tuple[Any, ...]:
-    if not isinstance(seeds, Iterable):
-        return tuple(range(validation.whole_number("seeds", seeds, least=1)))
-    if listed := tuple(validation.whole_number("each of seeds", seed) for seed in seeds):
-        return validation.distinct("seeds", listed)
-    raise ValueError("seeds must list at least one seed")
-
-
-def _stops(steps: int, checkpoints: int) -> tuple[int, ...]:
+def new_terms(
+    protocol: str, steps: int, checkpoints: int, episode_length: int | None, episodes: int | None
+) -> Terms:
     steps = validation.whole_number("steps", steps, least=1)
     count = min(steps, validation.whole_number("checkpoints", checkpoints, least=1))
-    return tuple(steps * number // count for number in range(count + 1))
+    return Terms(
+        validation.one_of("protocol", protocol, PROTOCOLS),
+        tuple(steps * number // count for number in range(count + 1)),
+        _optional_count("episode_length", episode_length),
+        _optional_count("episodes", episodes),
+    )
 
 
-def _swept(names: Iterable[str]) -> dict[str, dict[str, Any]]:
+def _optional_count(name: str, given: int | None) -> int | None:
+    return None if given is None else validation.whole_number(name, given, least=1)
+
+
+def all_seatings(entrants: Collection[int], n_players: int) -> list[tuple[int, ...]]:
+    """Each entrant in each seat, with each opponent in all the others."""
+    seats, seatings = range(n_players), set()
+    for one, other, own_seat in itertools.product(entrants, entrants, seats):
+        seatings.add(tuple(one if seat == own_seat else other for seat in seats))
+    return sorted(seatings)
+
+
+def _named[Value](name: str, given: Mapping[str, Value]) -> dict[str, Value]:
+    if not (isinstance(given, Mapping) and given and all(isinstance(key, str) for key in given)):
+        raise ValueError(
+            f'{name} must map names to what they stand for, as {{"Q": marl.q_learning()}} does'
+        )
+    return dict(given)
+
+
+def _seed_list(seeds: int | Iterable[int]) -> tuple[int, ...]:
+    if not isinstance(seeds, Iterable):
+        return tuple(range(validation.whole_number("seeds", seeds, least=1)))
+    listed = tuple(validation.whole_number("each of seeds", seed) for seed in seeds)
+    if not listed:
+        raise ValueError("seeds must list at least one seed")
+    validation.distinct("seeds", listed)
+    return listed
+
+
+def _swept(names: Iterable[str]) -> dict[str, SweptValues]:
     """By option, its value under each name that a sweep has made."""
-    columns: dict[str, dict[str, Any]] = {}
+    columns: dict[str, SweptValues] = {}
     for name in names:
         for option, value in getattr(name, "options", {}).items():
             plain = value.item() if isinstance(value, np.generic) else value
-            columns.setdefault(option, {})[name] = (
-                plain if isinstance(plain, str | int | float) else describe(value)
-            )
+            is_json = isinstance(plain, str | int | float)
+            columns.setdefault(option, {})[name] = plain if is_json else describe(value)
     return columns

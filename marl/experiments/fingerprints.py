@@ -12,23 +12,26 @@ import random
 import sys
 import sysconfig
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from copy import deepcopy
 from dataclasses import fields, is_dataclass
 from functools import lru_cache
 from pathlib import Path
 from types import CodeType, FunctionType, ModuleType
-from typing import Any
 
 import numpy as np
 
+from games.adapters.environments import Environment
 from games.adapters.live import LiveGame
 from games.compilation.cache import PACKAGES
 from games.model.game import Game
 from games.model.policy import Policy
+from games.storage.space import Space
 from marl.learners.exploration import Boltzmann
 from marl.learners.recipes import Algorithm
 from marl.learners.schedules import Schedule
+
+type Definition = ast.FunctionDef | ast.Lambda
 
 _LIBRARIES = [Path(sysconfig.get_path(name)) for name in ("stdlib", "purelib", "platlib")]
 _AUTOMATIC = ("__", "_abc_", "_is_compiled")
@@ -37,7 +40,7 @@ _PROBING_STEPS = 500
 _PLAIN = (str, bytes, int, float, complex, range, type(None), Schedule, Boltzmann)
 
 
-def describe(value: Any) -> str:
+def describe(value: object) -> str:
     if isinstance(value, np.generic):
         value = value.item()
     if isinstance(value, _PLAIN):
@@ -45,28 +48,24 @@ def describe(value: Any) -> str:
     if isinstance(value, Algorithm):
         options = (f"{name}={describe(option)}" for name, option in value.options.items())
         return f"{value.name}({', '.join([*map(describe, value.arguments), *options])})"
-    if type(value) in (tuple, list) and len(value) <= 10:
+    if (type(value) is tuple or type(value) is list) and len(value) <= 10:
         return f"[{', '.join(map(describe, value))}]"
     if type(value) is dict and len(value) <= 10:
-        return (
-            "{" + ", ".join(f"{describe(key)}: {describe(one)}" for key, one in value.items()) + "}"
-        )
-    name = (
-        value.name
-        if isinstance(value, Game | LiveGame)
-        else getattr(value, "__name__", type(value).__name__)
-    )
-    return f"{name} #{digest(value)}"
+        entries = (f"{describe(key)}: {describe(one)}" for key, one in value.items())
+        return "{" + ", ".join(entries) + "}"
+    if isinstance(value, Game | LiveGame):
+        return f"{value.name} #{digest(value)}"
+    return f"{getattr(value, '__name__', type(value).__name__)} #{digest(value)}"
 
 
-def digest(value: Any) -> str:
+def digest(value: object) -> str:
     found = hashlib.sha256()
     for piece in _pieces(value, {}):
         found.update(piece)
     return found.hexdigest()[:12]
 
 
-def _pieces(value: Any, seen: dict[int, Any]) -> Iterator[bytes]:
+def _pieces(value: object, seen: dict[int, object]) -> Iterator[bytes]:
     if isinstance(value, np.ndarray) and value.dtype != object:
         yield from (repr((value.shape, value.dtype)).encode(), value.tobytes())
     elif isinstance(value, _PLAIN):
@@ -78,31 +77,28 @@ def _pieces(value: Any, seen: dict[int, Any]) -> Iterator[bytes]:
         yield b")"
 
 
-def _parts(value: Any) -> Any:
+def _parts(value: object) -> Iterable[object]:
     match value:
-        case Game():
-            return (
-                _labels(value.space),
-                value.space.layout,
-                value.outcomes,
-                value.initial,
-                value.discount,
-                value.shared_laws,
-            )
-        case LiveGame():
-            return (
-                value.name,
-                _labels(value.space),
-                value.discount,
-                value.environment.given_state,
-                _parts_of_environment(value),
-            )
+        case Game(space=space):
+            numbers = value.outcomes, value.initial, value.discount, value.shared_laws
+            return _labels(space), space.layout, *numbers
+        case LiveGame(space=space, environment=environment):
+            behaviour = _parts_of_environment(environment)
+            return value.name, _labels(space), value.discount, environment.given_state, behaviour
         case Policy():
             return value.player, value.probabilities
         case Algorithm():
             return value.name, value.arguments, value.options
-        case CodeType() | ModuleType() | FunctionType() | type():
-            return _parts_of_code(value)
+        case CodeType():
+            return [_source_of(value) or (value.co_code, value.co_consts, value.co_names)]
+        case ModuleType():
+            return [value.__name__]
+        case FunctionType() | type() if not _is_users(value.__module__):
+            return str(value.__module__).partition(".")[0], value.__qualname__
+        case FunctionType():
+            return _parts_of_function(value)
+        case type():
+            return _parts_of_class(value)
         case property():
             return [value.fget]
         case Mapping():
@@ -113,7 +109,8 @@ def _parts(value: Any) -> Any:
             return type(value), *value
     if hasattr(value, "np_random") and hasattr(value, "sample"):  # a space, without its generator
         return [repr(value)]
-    if hasattr(value, "adj"):  # a graph, without its caches
+    if hasattr(value, "adj") and hasattr(value, "nodes") and hasattr(value, "edges"):
+        # A graph, without its caches.
         return list(value.nodes(data=True)), list(value.edges(data=True))
     if hasattr(value, "__wrapped__"):
         return [value.__wrapped__]
@@ -124,41 +121,24 @@ def _parts(value: Any) -> Any:
         return [type(value)]
 
 
-def _parts_of_code(code: Any) -> Any:
-    if isinstance(code, CodeType):
-        return [_source_of(code) or (code.co_code, code.co_consts, code.co_names)]
-    if isinstance(code, ModuleType):
-        return [code.__name__]
-    if not _is_users(code.__module__):
-        return str(code.__module__).partition(".")[0], code.__qualname__
-    if isinstance(code, type):
-        declared = (
-            [(one.name, one.default, one.default_factory) for one in fields(code)]
-            if is_dataclass(code)
-            else []
-        )
-        return (
-            code.__bases__,
-            declared,
-            {
-                name: one
-                for name, one in sorted(vars(code).items())
-                if _is_written_by_user(code, name, one)
-            },
-        )
-    steps = list(_instructions(code.__code__))
-    names = {
-        kind: sorted({one.argval for one in steps if one.opname == kind})
-        for kind in ("LOAD_GLOBAL", "LOAD_ATTR")
-    }
-    used = [code.__globals__[name] for name in names["LOAD_GLOBAL"] if name in code.__globals__]
-    used += [cell.cell_contents for cell in code.__closure__ or ()]
+def _parts_of_class(cls: type) -> Iterable[object]:
+    declared = fields(cls) if is_dataclass(cls) else ()
+    defaults = [(one.name, one.default, one.default_factory) for one in declared]
+    members = sorted(vars(cls).items())
+    written = {name: one for name, one in members if _is_written_by_user(cls, name, one)}
+    return cls.__bases__, defaults, written
+
+
+def _parts_of_function(function: FunctionType) -> Iterable[object]:
+    code, scope = function.__code__, function.__globals__
+    used = [scope[name] for name in _names_in(code, "LOAD_GLOBAL") if name in scope]
+    used += [cell.cell_contents for cell in function.__closure__ or ()]
     modules = [one for one in used if isinstance(one, ModuleType) and _is_users(one.__name__)]
-    used += [vars(module).get(name) for module in modules for name in names["LOAD_ATTR"]]
-    return code.__code__, code.__defaults__, code.__kwdefaults__, used
+    used += [vars(module).get(name) for module in modules for name in _names_in(code, "LOAD_ATTR")]
+    return code, function.__defaults__, function.__kwdefaults__, used
 
 
-def _is_written_by_user(cls: type, name: str, member: Any) -> bool:
+def _is_written_by_user(cls: type, name: str, member: object) -> bool:
     """What Python adds to a class holds line numbers, and differs between its versions."""
     if not name.startswith(_AUTOMATIC):
         return True
@@ -181,14 +161,14 @@ def _source_of(code: CodeType) -> str:
     )
 
 
-def _covers(node: Any, line: int, column: int) -> bool:
+def _covers(node: Definition, line: int, column: int) -> bool:
     return (node.lineno, node.col_offset) <= (line, column) < (node.end_lineno, node.end_col_offset)
 
 
 @lru_cache(maxsize=16)
-def _parsed(source: str) -> tuple[dict[int, list[Any]], set[CodeType]]:
+def _parsed(source: str) -> tuple[dict[int, list[Definition]], set[CodeType]]:
     """The functions by their first line, and all the code that the source compiles to."""
-    definitions: dict[int, list[Any]] = defaultdict(list)
+    definitions: dict[int, list[Definition]] = defaultdict(list)
     try:
         tree = ast.parse(source)
         compiled = set(_code_within(compile(tree, "", "exec", dont_inherit=True)))
@@ -196,9 +176,8 @@ def _parsed(source: str) -> tuple[dict[int, list[Any]], set[CodeType]]:
         return definitions, set()
     for node in ast.walk(tree):
         if isinstance(node, ast.FunctionDef | ast.Lambda):
-            definitions[
-                min(one.lineno for one in [node, *getattr(node, "decorator_list", ())])
-            ].append(node)
+            decorators = getattr(node, "decorator_list", ())
+            definitions[min(one.lineno for one in [node, *decorators])].append(node)
     return definitions, compiled
 
 
@@ -208,21 +187,22 @@ def _code_within(code: CodeType) -> Iterator[CodeType]:
         yield from _code_within(inner) if isinstance(inner, CodeType) else ()
 
 
-def _instructions(code: CodeType) -> Iterator[dis.Instruction]:
-    return (one for inner in _code_within(code) for one in dis.get_instructions(inner))
+def _names_in(code: CodeType, operation: str) -> list[str]:
+    steps = (one for inner in _code_within(code) for one in dis.get_instructions(inner))
+    return sorted({one.argval for one in steps if one.opname == operation})
 
 
-def _parts_of_environment(game: LiveGame) -> list[Any]:
+def _parts_of_environment(environment: Environment) -> list[str]:
     """What it and its wrappers hold, and what comes of playing at random, both after a seeded reset.
 
     Either alone would miss some arguments. Whatever differs between two tries, as a clock does, is
     left out.
     """
-    first, second = (_probe(deepcopy(game.environment)) for _ in range(2))
+    first, second = (_probe(deepcopy(environment)) for _ in range(2))
     return [one for one, again in zip(first, second) if one == again]
 
 
-def _probe(environment: Any) -> Iterator[str]:
+def _probe(environment: Environment) -> Iterator[str]:
     sight, rng, played = environment.reset(0), random.Random(0), []
     for _ in range(_PROBING_STEPS):
         actions = [
@@ -230,10 +210,9 @@ def _probe(environment: Any) -> Iterator[str]:
             for labels, mask in zip(environment.actions, sight.masks)
             for places in [np.flatnonzero(mask) if np.any(mask) else range(len(labels))]
         ]
-        sight, rewards, truncated = environment.step(actions)
-        played.append((sight and sight.state, [f"{one:.9g}" for one in rewards], truncated))
-        if sight is None or truncated:
-            sight = environment.reset(None)
+        after, rewards, truncated = environment.step(actions)
+        played.append((after and after.state, [f"{one:.9g}" for one in rewards], truncated))
+        sight = environment.reset(None) if after is None or truncated else after
     yield digest(played)
     environment.reset(0)
     for layer in environment.layers():
@@ -243,13 +222,13 @@ def _probe(environment: Any) -> Iterator[str]:
                 yield digest((name, held))
 
 
-def _labels(space: Any) -> Any:
+def _labels(space: Space) -> object:
     """Their text is far quicker, but that of a set differs between processes."""
     text = repr((space.states, space.actions))
     return (space.states, space.actions) if "frozenset" in text or " at 0x" in text else text
 
 
-def _is_users(module: Any) -> bool:
+def _is_users(module: str) -> bool:
     if module in sys.builtin_module_names or str(module).partition(".")[0] in PACKAGES:
         return False
     file = None if module == "__main__" else getattr(sys.modules.get(module), "__file__", None)

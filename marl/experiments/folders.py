@@ -7,75 +7,76 @@ import tempfile
 from collections.abc import Mapping
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, cast
 
 from games.formats.files import replacing
 from games.formats.tables.sheets import write_sheet
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from marl.experiments.design import Settings
 
 SETTINGS = "settings.json"
 _OURS = (".csv", ".png", ".html", ".sqlite")
 
 
-def claim_folder(folder: Path, settings: Mapping[str, Any], n_bytes: int = 0) -> None:
+def claim_folder(folder: Path, settings: Mapping[str, object], n_bytes: int = 0) -> None:
     """Record whose results these are, before the work starts. Other results are never replaced."""
-    text = (
-        json.dumps(
-            {**settings, "version": settings.get("version", version("markov-games"))}, indent=2
-        )
-        + "\n"
-    )
+    settings = {**settings, "version": settings.get("version", version("markov-games"))}
+    _require_writable(folder)
     record = folder / SETTINGS
+    if record.exists():
+        _require_same(folder, settings, read_settings(folder))
+    elif found := [path.name for path in folder.iterdir() if path.suffix in _OURS]:
+        raise ValueError(f"{folder} already holds {min(found)}; choose another folder")
+    _require_space(folder, n_bytes)
+    if not record.exists():
+        with replacing(record) as draft:
+            draft.write_bytes(f"{json.dumps(settings, indent=2)}\n".encode())
+
+
+def read_settings(folder: Path) -> Settings:
+    record = folder / SETTINGS
+    try:
+        return cast("Settings", dict(json.loads(record.read_bytes())))
+    except (ValueError, TypeError) as error:
+        raise ValueError(f"{record} holds no settings of an experiment ({error})") from None
+
+
+def write_csv(frame: pd.DataFrame, path: Path) -> Path:
+    write_sheet(path, {name: map(_blank_if_nan, frame[name]) for name in frame.columns})
+    return path
+
+
+def _blank_if_nan(cell: object) -> object:
+    return None if cell != cell else cell
+
+
+def _require_writable(folder: Path) -> None:
     try:
         folder.mkdir(parents=True, exist_ok=True)
         tempfile.TemporaryFile(dir=folder).close()
     except OSError as error:
-        raise OSError(
-            error.errno, f"results cannot be written here ({error.strerror})", str(folder)
-        ) from None
-    if record.exists():
-        theirs, ours = read_settings(folder), json.loads(text)
-        # The order of entrants matters too.
-        if differing := [
-            name
-            for name in ours | theirs
-            if json.dumps(ours.get(name)) != json.dumps(theirs.get(name))
-        ]:
-            raise ValueError(
-                f"{folder} holds results of other settings: see {', '.join(differing)} in "
-                f"{SETTINGS}; choose another folder"
-            )
-    elif found := [path.name for path in folder.iterdir() if path.suffix in _OURS]:
-        raise ValueError(f"{folder} already holds {min(found)}; choose another folder")
-    free, used = (
-        shutil.disk_usage(folder).free,
-        sum(path.stat().st_size for path in folder.glob("*.*")),
-    )
-    if free + used < n_bytes:
-        raise OSError(
-            errno.ENOSPC,
-            f"the results need about {n_bytes / 1e6:,.1f} MB, and {free / 1e6:,.1f} MB are free",
-            str(folder),
-        )
-    if not record.exists():
-        with replacing(record) as draft:
-            draft.write_bytes(text.encode())
+        message = f"results cannot be written here ({error.strerror})"
+        raise OSError(error.errno, message, str(folder)) from None
 
 
-def read_settings(folder: Path) -> dict[str, Any]:
-    try:
-        return dict(json.loads((folder / SETTINGS).read_bytes()))
-    except (ValueError, TypeError) as error:
+def _require_same(folder: Path, ours: Mapping[str, object], theirs: Mapping[str, object]) -> None:
+    """They are compared as text, since the order of entrants matters too."""
+    names = {**ours, **theirs}
+    differing = [one for one in names if json.dumps(ours.get(one)) != json.dumps(theirs.get(one))]
+    if differing:
         raise ValueError(
-            f"{folder / SETTINGS} holds no settings of an experiment ({error})"
-        ) from None
+            f"{folder} holds results of other settings: see {', '.join(differing)} in "
+            f"{SETTINGS}; choose another folder"
+        )
 
 
-def write_csv(frame: Any, path: Path) -> Path:
-    write_sheet(
-        path,
-        {
-            name: (None if cell != cell else cell for cell in column)
-            for name, column in frame.items()
-        },
-    )
-    return path
+def _require_space(folder: Path, n_bytes: int) -> None:
+    free = shutil.disk_usage(folder).free
+    if free + sum(path.stat().st_size for path in folder.glob("*.*")) < n_bytes:
+        message = (
+            f"the results need about {n_bytes / 1e6:,.1f} MB, and {free / 1e6:,.1f} MB are free"
+        )
+        raise OSError(errno.ENOSPC, message, str(folder))

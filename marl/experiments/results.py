@@ -1,47 +1,43 @@
 """What a tournament found, as tables and plots."""
 
-import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING
 
-import numpy as np
-
+from games.adapters.live import LiveGame
 from games.formats.files import PathLike
 from games.model.display import html_table
+from games.model.game import Game
 from games.model.policy import Policy
 from games.storage import validation
-from games.storage.flat import Floats
 from marl.experiments import statistics
+from marl.experiments.design import Settings, SweptValues
+from marl.experiments.failures import FailedRun
 from marl.experiments.folders import claim_folder, read_settings, write_csv
-from marl.experiments.runs import COLUMNS
-from marl.experiments.statistics import LOWER_IS_BETTER, mean_and_margin, with_margin
+from marl.experiments.measures import SCORED_BY, have_met, measure_named, scores_of
+from marl.experiments.rows import all_columns, labelled_rows
 from marl.experiments.store import read_store
 from marl.experiments.sweeps import without_option
 from marl.reporting import curves
-from marl.reporting.report import write_report
+from marl.reporting.intervals import mean_and_margin, with_margin
+from marl.reporting.report import Section, write_report
 
-_RUN = ["entrant", "seed", "steps"]
-
-
-class FailedRun(NamedTuple):
-    game: str
-    seed: int
-    entrants: tuple[str, ...]
-    """Those in its seats; none if it was the meeting of the frozen entrants."""
-    message: str
-    traceback: str
+if TYPE_CHECKING:
+    import pandas as pd
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Results:
     """With several games, `results[name]` is the part for one, which is what most methods need."""
 
-    rows: Any
-    settings: Mapping[str, Any]
-    games: Mapping[str, Any] = field(default_factory=dict)
+    rows: pd.DataFrame
+    settings: Settings
+    games: Mapping[str, Game | LiveGame] = field(default_factory=dict)
     policies: Mapping[tuple[str, str], tuple[Policy, ...]] = field(default_factory=dict)
     """By game and entrant, the last policies of its self-play with the first seed."""
     failures: Sequence[FailedRun] = ()
@@ -52,7 +48,7 @@ class Results:
         folder = Path(folder)
         with read_store(folder) as store:
             rows, settings = store.rows(), read_settings(folder)
-        if not len(rows):
+        if not rows:
             raise ValueError(f"no run has ended in {folder} yet")
         return cls(labelled_rows(rows, settings), settings)
 
@@ -68,28 +64,29 @@ class Results:
     @property
     def measures(self) -> list[str]:
         """What entrants are scored on, starting with the one that ranks them."""
-        return list(self.scores.columns.drop(_RUN))
+        return list(self.scores.columns.drop(SCORED_BY))
+
+    @property
+    def meanings(self) -> dict[str, str]:
+        """What each of `measures` means, under its heading in the standings."""
+        return {name.replace("_", " "): measure_named(name).meaning for name in self.measures}
 
     @property
     def has_meetings(self) -> bool:
-        return bool((self.rows["entrant"] != self.rows["opponent"]).any())
+        return have_met(self.rows)
 
     @property
-    def swept(self) -> dict[str, tuple[str, str, Any]]:
+    def swept(self) -> dict[str, tuple[str, str, SweptValues]]:
         """By its column: whether an option is the game's or the entrant's, its name, and its values."""
-        taken = (*COLUMNS, "algorithm", "protocol", "version")
-        return {
-            f"{kind}_{option}" if kind == "game" or option in taken else option: (
-                kind,
-                option,
-                values,
-            )
-            for kind, options in self.settings["swept"].items()
-            for option, values in options.items()
-        }
+        taken, found = (*all_columns(), "algorithm", "protocol", "version"), {}
+        for kind, options in self.settings["swept"].items():
+            for option, values in options.items():
+                column = f"{kind}_{option}" if kind == "game" or option in taken else option
+                found[column] = kind, option, values
+        return found
 
-    def to_frame(self) -> Any:
-        """A DataFrame with a row for each game, seed, checkpoint, entrant, opponent and seat.
+    def to_frame(self) -> pd.DataFrame:
+        """A row for each game, seed, checkpoint, entrant, opponent and seat.
 
         Swept options are columns, and all the settings are in its `attrs`.
         """
@@ -98,98 +95,69 @@ class Results:
             frame[column] = frame[kind].map(values)
         frame["algorithm"] = frame["entrant"].map(self.settings["entrants"]).astype("category")
         frame = frame.assign(protocol=self.settings["protocol"], version=self.settings["version"])
-        frame.attrs = dict(self.settings)
+        frame.attrs = dict(self.settings.items())
         return frame
 
     @cached_property
-    def scores(self) -> Any:
-        """A DataFrame of the measures by entrant, seed and checkpoint, over all seats and opponents."""
-        frame = self._one_game()
-        in_self_play = frame["entrant"] == frame["opponent"]
-        everyone, alone = (part.groupby(_RUN, sort=False) for part in (frame, frame[in_self_play]))
-        scores = everyone[["payoff"]].mean()
-        if "exploitability" in frame:
-            scores["exploitability"] = everyone["exploitability"].mean()
-            if self.has_meetings:  # against itself from both seats, an entrant always breaks even
-                scores["payoff"] = frame[~in_self_play].groupby(_RUN)["payoff"].mean()
-            elif frame["player"].any():
-                del scores["payoff"]
-        elif frame["player"].any():
-            scores["self_play_welfare"] = alone["welfare"].mean()
-            if "regret" in frame:
-                scores["nash_conv"] = alone["regret"].sum()
-                # Payoff would rank luck: strangers often settle on different equilibria.
-                if self.settings["protocol"] != "together":
-                    scores["payoff"] = scores.pop("payoff")
-        if (
-            self.has_meetings
-        ):  # where a run has failed, the others' mean would be over other opponents
-            sizes = frame["seed"].value_counts()
-            scores.loc[
-                scores.index.isin(sizes.index[sizes < sizes.max()], level="seed"), "payoff"
-            ] = np.nan
-        return scores.reset_index()
+    def scores(self) -> pd.DataFrame:
+        """The measures by entrant, seed and checkpoint, over all seats and opponents."""
+        return scores_of(self._one_game(), self.settings["protocol"])
 
-    def standings(self) -> Any:
-        """A DataFrame of the entrants after training, best first: each measure and its 95% margin."""
+    def standings(self) -> pd.DataFrame:
+        """The entrants after training, best first: each measure and its 95% margin."""
         import pandas as pd
 
         if len(self.game_names) > 1:
-            return pd.concat(
-                {name: self[name].standings() for name in self.game_names}, names=["game"]
-            )
-        columns, first = {}, self.measures[0]
+            parts = {name: self[name].standings() for name in self.game_names}
+            return pd.concat(parts, names=["game"])
+        columns, first = {}, measure_named(self.measures[0])
         for measure in self.measures:
             summary = mean_and_margin(_at_end(self.scores), measure, ["entrant"])
             columns[measure], columns[f"{measure}_margin"] = summary["mean"], summary["margin"]
-        return pd.DataFrame(columns).sort_values(
-            first, ascending=first in LOWER_IS_BETTER, kind="stable"
-        )
+        table = pd.DataFrame(columns)
+        return table.sort_values(first.name, ascending=first.lower_is_better, kind="stable")
 
-    def differences(self, measure: str | None = None) -> Any:
-        """A DataFrame of each pair's difference after training, seed by seed: its mean, 95% margin, and
-        p-value, the last also with Holm's correction for the number of pairs."""
-        by_seed = _at_end(self.scores).pivot(
-            index="seed", columns="entrant", values=self._measure(measure)
-        )
+    def differences(self, measure: str | None = None) -> pd.DataFrame:
+        """Each pair's difference after training, seed by seed: its mean, 95% margin, and p-value, the
+        last also with Holm's correction for the number of pairs."""
+        measure = self._measure(measure)
+        by_seed = _at_end(self.scores).pivot(index="seed", columns="entrant", values=measure)
         return statistics.paired_differences(by_seed[self.standings().index])
 
-    def cross_table(self, *, margins: bool = False) -> Any:
-        """A DataFrame of each entrant's last payoff against each opponent, or of those 95% margins."""
+    def cross_table(self, *, margins: bool = False) -> pd.DataFrame:
+        """Each entrant's last payoff against each opponent, or the 95% margins of those."""
         if not self.has_meetings:
             raise ValueError("there is no cross-table, since no two entrants have met")
-        by_seed = (
-            _at_end(self._one_game()).groupby(["entrant", "opponent", "seed"])["payoff"].mean()
-        )
-        table = mean_and_margin(by_seed.reset_index(), "payoff", ["entrant", "opponent"])
-        order = self.standings().index
-        return (
-            table["margin" if margins else "mean"]
-            .unstack()
-            .reindex(index=order, columns=order.rename("opponent"))
-        )
+        pair, order = ["entrant", "opponent"], self.standings().index
+        by_seed = _at_end(self._one_game()).groupby([*pair, "seed"])["payoff"].mean()
+        summary = mean_and_margin(by_seed.reset_index(), "payoff", pair)
+        table = summary["margin" if margins else "mean"].unstack()
+        return table.reindex(index=order, columns=order.rename("opponent"))
 
-    def ranking(self) -> Any:
-        """A DataFrame that stays sensible when wins go in a circle, and when an entrant has near copies.
+    def ranking(self) -> pd.DataFrame:
+        """One that stays sensible when wins go in a circle, and when an entrant has near copies.
 
         `weight` is the entrant's share in the mixture that secures the most in the cross-table, and
         `rating` its payoff against the hardest mixture of opponents.
         """
         return statistics.maximin_ranking(self.cross_table())
 
-    def plot(self, measure: str | None = None, *, ax: Any = None) -> Any:
-        """Draw the learning curves of one of `measures`, by default the first; return the axes."""
-        measure = self._measure(measure)
+    def plot(self, measure: str | None = None, *, ax: Axes | None = None) -> Axes:
+        """Draw the learning curves of one of `measures`, by default the first."""
+        measure, seeds = self._measure(measure), self.scores["seed"].nunique()
         ax = curves.plot_curves(self.scores, measure, ax=ax)
-        sizes = self.scores[measure].abs().replace(math.inf, None).dropna()
-        if sizes.max() > 30 * sizes.median() > 1e-6 * sizes.max():  # or outliers flatten the rest
-            ax.set_yscale("symlog", linthresh=10 ** math.floor(math.log10(sizes.median())))
-        return self._titled(ax)
+        curves.tame_outliers(ax, self.scores[measure])
+        spread = f"mean of {seeds} seeds, with 95% intervals" if seeds > 1 else "one seed"
+        title = f"{curves.shortened(self.game_names[0])}: {spread}"
+        ax.set_title(title, parse_math=False, size="medium")
+        return ax
 
-    def plot_cross_table(self, *, ax: Any = None) -> Any:
+    def plot_cross_table(self, *, ax: Axes | None = None) -> Axes:
         return curves.plot_matrix(self.cross_table(), "payoff", ax=ax)
 
-    def plot_sweep(self, option: str, measure: str | None = None, *, ax: Any = None) -> Any:
+    def plot_sweep(
+        self, option: str, measure: str | None = None, *, ax: Axes | None = None
+    ) -> Axes:
         """Draw a measure after training against a swept option, by its column in `to_frame`."""
         import pandas as pd
 
@@ -197,20 +165,19 @@ class Results:
         parts = {game: self[game] for game in self.game_names}
         known = tuple(dict.fromkeys(one for part in parts.values() for one in part.measures))
         shared = [one for one in known if all(one in part.measures for part in parts.values())]
-        measure = validation.one_of("measure", measure or (shared or known)[0], known)
+        shown = validation.one_of("measure", measure or (shared or known)[0], known)
         last = pd.concat(_at_end(part.scores).assign(game=game) for game, part in parts.items())
-        last = last.assign(swept=last[kind].map(values)).dropna(subset=["swept", measure])
+        last = last.assign(swept=last[kind].map(values)).dropna(subset=["swept", shown])
         if last.empty:
-            raise ValueError(f"no run has both a value of {option} and a {measure}")
+            raise ValueError(f"no run has both a value of {option} and a {shown}")
         if last["swept"].dtype.kind in "if":
             last = last.sort_values("swept", kind="stable")
         else:
             last["swept"] = last["swept"].map(str)
         last[kind] = [without_option(one, name, values[one]) for one in last[kind]]
-        last["curve"] = last["entrant"] + (
-            ", " + last["game"] if last["game"].nunique() > 1 else ""
-        )
-        ax = curves.plot_curves(last, measure, by="curve", x="swept", ax=ax)
+        if last["game"].nunique() > 1:
+            last["entrant"] += ", " + last["game"]
+        ax = curves.plot_curves(last, shown, x="swept", ax=ax)
         ax.set_xlabel(option.replace("_", " "))
         return ax
 
@@ -220,24 +187,22 @@ class Results:
         A folder that holds the results of other settings is refused.
         """
         claim_folder(folder := Path(folder), self.settings)
-        paths = [
-            write_csv(self.to_frame(), folder / "results.csv"),
-            write_report(self, folder / "report.html"),
-        ]
-        for number, part in enumerate(map(self.__getitem__, self.game_names), start=1):
-            for measure in part.measures:
-                figure = part.plot(measure, ax=curves.new_figure().axes[0]).figure
-                name = f"{measure}-{number}" if len(self.game_names) > 1 else measure
+        parts, page = [self[name] for name in self.game_names], folder / "report.html"
+        paths = [write_csv(self.to_frame(), folder / "results.csv"), page]
+        sections = (part._section() for part in parts)
+        write_report(page, self.settings, self.failures, dict(self._sweep_figures()), sections)
+        for number, part in enumerate(parts, start=1):
+            for measure, figure in part._curve_figures().items():
+                name = f"{measure}-{number}" if len(parts) > 1 else measure
                 paths.append(curves.save_figure(figure, folder / f"{name}.png"))
         return paths
 
     def standings_text(self) -> list[list[str]]:
         """The standings of one game as rows of text, under a heading."""
-        rows = [["entrant", *(measure.replace("_", " ") for measure in self.measures)]]
+        rows = [["entrant", *self.meanings]]
         for name, row in self.standings().iterrows():
-            rows.append(
-                [name, *(with_margin(row[one], row[f"{one}_margin"]) for one in self.measures)]
-            )
+            cells = (with_margin(row[one], row[f"{one}_margin"]) for one in self.measures)
+            rows.append([str(name), *cells])
         return rows
 
     def __repr__(self) -> str:
@@ -246,54 +211,39 @@ class Results:
     def _repr_html_(self) -> str:
         return "".join(html_table(name, *self[name].standings_text()) for name in self.game_names)
 
-    def _one_game(self) -> Any:
-        if len(self.game_names) > 1:
+    def _one_game(self) -> pd.DataFrame:
+        first, *others = self.game_names
+        if others:
             raise ValueError(
-                f"these are the results of several games; pick one, as results[{self.game_names[0]!r}]"
+                f"these are the results of several games; pick one, as results[{first!r}]"
             )
         return self.rows
 
     def _measure(self, measure: str | None) -> str:
         return validation.one_of("measure", measure or self.measures[0], tuple(self.measures))
 
-    def _titled(self, ax: Any) -> Any:
-        seeds = self.scores["seed"].nunique()
-        spread = f"mean of {seeds} seeds, with 95% intervals" if seeds > 1 else "one seed"
-        ax.set_title(
-            f"{curves.shortened(self.game_names[0])}: {spread}", parse_math=False, size="medium"
-        )
-        return ax
+    def _curve_figures(self) -> dict[str, Figure]:
+        return {measure: curves.figure_of(self.plot, measure) for measure in self.measures}
+
+    def _sweep_figures(self) -> Iterator[tuple[str, Figure]]:
+        for option in self.swept:
+            with suppress(ValueError):  # if all its runs have failed
+                yield option, curves.figure_of(self.plot_sweep, option)
+
+    def _section(self) -> Section:
+        name = self.game_names[0]
+        section = Section(name, self.standings_text(), self.meanings, self._curve_figures())
+        if len(self.settings["seeds"]) > 1:
+            section.add_differences(self.differences(), self.measures[0])
+        if self.has_meetings:
+            section.add_cross_table(self.cross_table(), self.cross_table(margins=True))
+            with suppress(ValueError):  # where runs have failed, or payoffs are infinite
+                section.add_ranking(self.ranking())
+        if name in self.games and (model := self.games[name].model):
+            ranked = (one for one in self.standings().index if (name, one) in self.policies)
+            section.add_policies(model, {one: self.policies[name, one] for one in ranked})
+        return section
 
 
-def labelled_rows(numbers: Floats, settings: Mapping[str, Any]) -> Any:
-    """The rows of runs as a DataFrame, in an order that does not depend on when each run ended."""
-    import pandas as pd
-
-    columns = dict(zip(COLUMNS, numbers[np.lexsort(numbers[:, 5::-1].T)].T))
-    lists = {"game": "games", "seed": "seeds", "entrant": "entrants", "opponent": "entrants"}
-    for name in COLUMNS[:6]:
-        columns[name] = columns[name].astype(int)
-        if name in lists:
-            columns[name] = pd.Series(
-                [str(one) if isinstance(one, str) else one for one in settings[lists[name]]]
-            ).array[columns[name]]
-    return pd.DataFrame(columns).dropna(axis=1, how="all")
-
-
-def describe_failures(failures: Sequence[FailedRun]) -> str:
-    seeds: dict[tuple[Any, ...], list[int]] = {}
-    for one in failures:
-        seeds.setdefault(
-            (" against ".join(one.entrants) or "the meeting", one.game, one.message), []
-        ).append(one.seed)
-    lines = [
-        f"{who} on {game}, seeds {found}: {message}"
-        for (who, game, message), found in seeds.items()
-    ]
-    return "\n  ".join(
-        [f"{len(failures):,} of the runs failed", *lines[:20], *["..."][: len(lines) > 20]]
-    )
-
-
-def _at_end(frame: Any) -> Any:
+def _at_end(frame: pd.DataFrame) -> pd.DataFrame:
     return frame[frame["steps"] == frame["steps"].max()]

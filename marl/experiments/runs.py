@@ -1,127 +1,118 @@
 """The work of one run, which is the same in any process: training, and measuring frozen policies."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-import solvers
-from games.model.policy import Policy, policies_of, strategies_of
+from games.adapters.live import LiveGame
+from games.model.game import Game
+from games.model.joint_policy import JointPolicy
+from games.model.policy import Policy, strategies_of
 from games.storage.flat import Floats
 from marl.experiments.design import Run, Terms, all_seatings
+from marl.experiments.measures import MEASURES, Meeting
+from marl.experiments.rows import KEYS, Rows
 from marl.experiments.sampling import sampled_payoffs
 from marl.training.entrants import Entrant
 from marl.training.match import Match
 from solvers.measures.evaluation import start_payoffs
-from solvers.measures.regret import has_value, regrets
 
-COLUMNS = (
-    "game",
-    "seed",
-    "steps",
-    "entrant",
-    "opponent",
-    "player",
-    "payoff",
-    "exploitability",
-    "welfare",
-    "regret",
-)
+STRATEGIES = "strategies"
+
+type Snapshot = dict[str, Floats]
+"""All players' `STRATEGIES` at one checkpoint, and by name what measures have prepared of them."""
+
+type Frozen = dict[str, Floats]
+"""A run's snapshots, stacked: the first axis of each array is the checkpoint."""
 
 
-class Outcome(NamedTuple):
-    rows: Floats  # [row, COLUMNS], with places in the design's lists for names and seeds
-    frozen: Floats  # [checkpoint, all players' strategies and then their yardsticks]
+class Record(NamedTuple):
+    rows: Rows
+    frozen: Frozen
 
 
-def train(run: Run, terms: Terms, seed: int, game: Any, *players: Entrant) -> Outcome:
+def train(run: Run, terms: Terms, seed: int, game: Game | LiveGame, *players: Entrant) -> Record:
     match = Match(game.own_copy(), players, seed=seed, episode_length=terms.episode_length)
-    referee, rows, frozen = Referee(game, run, terms, seed), [], []
+    sheet, snapshots = _Scoresheet(run, terms, seed, game), []
     for stop in terms.stops:
-        policies = match.run(stop - match.steps).own_policies()
-        if any(policy is None for policy in policies):
+        found = match.run(stop - match.steps).own_policies()
+        policies = [policy for policy in found if policy is not None]
+        if len(policies) < game.n_players:
             raise ValueError("it cannot be frozen: its agent has no policy() method")
-        yardsticks = referee.yardsticks(policies)
-        frozen.append(np.append(strategies_of(policies), yardsticks))
-        joint = match.joint_policy if match.is_signalled else None
-        weights = (
-            joint.probabilities if joint else game.space.joint_weights(strategies_of(policies))
-        )
-        if joint and referee.measures_regret:  # a deviator then knows its own recommendation
-            yardsticks = start_payoffs(game, weights) + regrets(game, joint)
-        rows += referee.rows(stop, run.seating, weights, yardsticks)
-    return Outcome(np.array(rows), np.array(frozen))
+        snapshots.append(sheet.snapshot(policies))
+        joint_policy = match.joint_policy if match.is_signalled else None
+        sheet.add_meeting(stop, run.seating, [snapshots[-1]] * game.n_players, joint_policy)
+    frozen = {name: np.array([one[name] for one in snapshots]) for name in snapshots[0]}
+    return Record(sheet.rows(), frozen)
 
 
-def meet(run: Run, terms: Terms, seed: int, game: Any, frozen: Mapping[int, Floats]) -> Outcome:
+def meet(
+    run: Run, terms: Terms, seed: int, game: Game | LiveGame, frozen: Mapping[int, Frozen]
+) -> Record:
     """Entrants that trained apart share no signal, so each plays its own policy."""
-    referee, rows, n_players = Referee(game, run, terms, seed), [], game.n_players
-    seats = np.repeat(np.arange(n_players), np.ptp(game.space.layout.choice_start, axis=1))
-    for seating in all_seatings(frozen, n_players):
-        if len(set(seating)) == 1:
-            continue
-        seated = np.array([frozen[entrant] for entrant in seating])
-        # Exploitability is the entrant's own, and the best response is to its opponent.
-        whose = (np.arange(n_players) + referee.measures_regret) % n_players
-        for checkpoint, stop in enumerate(terms.stops):
-            weights = game.space.joint_weights(seated[seats, checkpoint, np.arange(len(seats))])
-            rows += referee.rows(
-                stop, seating, weights, seated[whose, checkpoint, np.arange(-n_players, 0)]
-            )
-    return Outcome(np.reshape(rows, (-1, len(COLUMNS))), np.empty((0, 0)))
+    sheet = _Scoresheet(run, terms, seed, game)
+    for seating in all_seatings(frozen, game.n_players):
+        if len(set(seating)) > 1:
+            for checkpoint, stop in enumerate(terms.stops):
+                seated = [_snapshot_at(checkpoint, frozen[entrant]) for entrant in seating]
+                sheet.add_meeting(stop, seating, seated)
+    return Record(sheet.rows(), {})
 
 
-def last_policies(game: Any, frozen: Floats) -> tuple[Policy, ...]:
-    return policies_of(game.space, frozen[-1, : -game.n_players])
+def _snapshot_at(checkpoint: int, frozen: Frozen) -> Snapshot:
+    return {name: stacked[checkpoint] for name, stacked in frozen.items()}
 
 
-class Referee:
-    def __init__(self, game: Any, run: Run, terms: Terms, seed: int) -> None:
-        self._game, self._run, self._episodes, self._seed = game, run, terms.episodes, seed
-        self._has_model = game.model is not None
-        self._has_value = self._has_model and has_value(game)
-        self.measures_regret = self._has_model and not self._has_value
+class _Scoresheet:
+    """The rows of one run, with a column for each measure that applies to its game."""
 
-    def yardsticks(self, policies: Sequence[Policy]) -> Any:
-        """For each seat, its policy's exploitability, or else what a best response earns in its place."""
-        game, seats = self._game, range(len(policies))
-        if self._has_value:
-            return [solvers.exploitability(game, policy) for policy in policies]
-        return [
-            solvers.best_response(game, policies, seat).start_value if self._has_model else np.nan
-            for seat in seats
-        ]
+    def __init__(self, run: Run, terms: Terms, seed: int, game: Game | LiveGame) -> None:
+        self._run, self._episodes, self._seed, self._game = run, terms.episodes, seed, game
+        self._measures = [measure for measure in MEASURES if measure.applies(game)]
+        self._rows: list[tuple[float, ...]] = []
 
-    def rows(
-        self, stop: int, seating: tuple[int, ...], weights: Floats, yardsticks: Any
-    ) -> list[Any]:
-        """One for each seat that has the same opponent in all the others."""
-        game, rows = self._game, []
-        payoffs = exact = (
-            start_payoffs(game, weights) if self._has_model else np.full(len(seating), np.nan)
-        )
-        if self._episodes:  # with random numbers apart from those of training
-            seed = int(
-                np.random.SeedSequence([self._seed, stop, 1]).generate_state(1, np.uint64)[0]
-            )
-            payoffs = sampled_payoffs(game.own_copy(), weights, self._episodes, seed)
+    def snapshot(self, policies: Sequence[Policy]) -> Snapshot:
+        snapshot = {STRATEGIES: strategies_of(policies)}
+        for measure in self._measures:
+            if measure.prepare is not None:
+                snapshot[measure.name] = np.asarray(measure.prepare(self._game, policies), float)
+        return snapshot
+
+    def add_meeting(
+        self,
+        stop: int,
+        seating: tuple[int, ...],
+        seated: Sequence[Snapshot],
+        joint_policy: JointPolicy | None = None,
+    ) -> None:
+        """It gives a row to each seat that has the same opponent in all the others."""
+        weights = self._independent(seated) if joint_policy is None else joint_policy.probabilities
+        meeting = Meeting(self._game, *self._payoffs(weights, stop), seated, joint_policy)
+        by_seat = np.transpose([measure.compute(meeting) for measure in self._measures])
         for seat, entrant in enumerate(seating):
             opponent, *more = set(seating[:seat] + seating[seat + 1 :]) or {entrant}
-            if self._has_value:
-                measures = yardsticks[seat], np.nan, np.nan
-            else:
-                measures = np.nan, payoffs.sum(), np.maximum(yardsticks[seat] - exact[seat], 0)
             if not more:
-                rows.append(
-                    (
-                        self._run.game,
-                        self._run.seed,
-                        stop,
-                        entrant,
-                        opponent,
-                        seat,
-                        payoffs[seat],
-                        *measures,
-                    )
-                )
-        return rows
+                keys = self._run.game, self._run.seed, stop, entrant, opponent, seat
+                self._rows.append((*keys, *by_seat[seat]))
+
+    def rows(self) -> Rows:
+        columns = KEYS + [measure.column for measure in self._measures]
+        return Rows(columns, np.reshape(self._rows, (-1, len(columns))))
+
+    def _independent(self, seated: Sequence[Snapshot]) -> Floats:
+        """The probability of each joint action, when each seat plays its own strategy."""
+        space = self._game.space
+        choices = zip(seated, space.layout.choice_start)
+        own = [snapshot[STRATEGIES][starts[0] : starts[-1]] for snapshot, starts in choices]
+        return space.joint_weights(np.concatenate(own))
+
+    def _payoffs(self, weights: Floats, stop: int) -> tuple[Floats, Floats]:
+        """Those that count, and the exact ones."""
+        game, model = self._game, self._game.model
+        exact = np.full(game.n_players, np.nan) if model is None else start_payoffs(model, weights)
+        if not self._episodes:
+            return exact, exact
+        apart_from_training = np.random.SeedSequence([self._seed, stop, 1])
+        seed = int(apart_from_training.generate_state(1, np.uint64)[0])
+        return sampled_payoffs(game.own_copy(), weights, self._episodes, seed), exact

@@ -9,12 +9,11 @@ from games.adapters.live import LiveGame
 from games.compilation import compiled
 from games.model.game import Game
 from games.play.streams import Stream
+from games.precision import NEGLIGIBLE, NOISE
 from games.storage.flat import Floats, Layout
 from marl.agent import Seat, Step
 from marl.training.match import Match
 
-NEGLIGIBLE = 1e-6
-"""An episode is cut short once the discount has shrunk rewards to this share."""
 LONGEST_EPISODE = 100_000
 
 # The places in `Scorer.tally`.
@@ -50,16 +49,11 @@ def sampled_payoffs(game: Game | LiveGame, weights: Floats, episodes: int, seed:
     tallies = np.tile([0.0, 1.0, episodes], (game.n_players, 1))
 
     def scorer(seat: Seat) -> Scorer:
-        return Scorer(
-            seat.player,
-            seat.layout,
-            np.array(weights),
-            seat.signal,
-            seat.discount,
-            tallies[seat.player],
-        )
+        own_weights, tally = np.array(weights), tallies[seat.player]
+        return Scorer(seat.player, seat.layout, own_weights, seat.signal, seat.discount, tally)
 
-    needed = math.log(NEGLIGIBLE) / math.log(min(max(game.discount, NEGLIGIBLE), 1 - 1e-12))
+    # An episode is cut short once the discount has made its rewards negligible.
+    needed = math.log(NEGLIGIBLE) / math.log(min(max(game.discount, NEGLIGIBLE), 1 - NOISE))
     match = Match(game, scorer, seed=seed, episode_length=min(math.ceil(needed), LONGEST_EPISODE))
     while left := int(tallies[0, EPISODES_LEFT]):
         match.run(max(left, match.steps // 4))

@@ -5,6 +5,7 @@ import json
 import shutil
 import sqlite3
 import tempfile
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
@@ -13,10 +14,26 @@ import numpy as np
 
 from games.storage.flat import Floats
 from marl.experiments.design import Run
-from marl.experiments.runs import COLUMNS
+from marl.experiments.rows import Rows
+from marl.experiments.runs import Frozen
 
-FILE_NAME, VERSION = "runs.sqlite", 1
+FILE_NAME, VERSION = "runs.sqlite", 2
 _COPYING_TRIES = 20
+
+_SCHEMA = f"""
+    PRAGMA page_size = 16384; PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;
+    PRAGMA secure_delete = OFF; PRAGMA user_version = {VERSION};
+    CREATE TABLE IF NOT EXISTS rows (run TEXT PRIMARY KEY, columns TEXT, numbers BLOB);
+    CREATE TABLE IF NOT EXISTS frozen (
+        run TEXT, name TEXT, checkpoints INT, numbers BLOB, PRIMARY KEY (run, name)
+    );
+"""
+# All its rows had these columns. Its frozen policies served only for resuming.
+_FROM_FORMAT_1 = """
+    ALTER TABLE rows ADD columns TEXT DEFAULT '["game", "seed", "steps", "entrant", "opponent",
+        "player", "payoff", "exploitability", "welfare", "regret"]';
+    DROP TABLE frozen;
+"""
 
 
 class Store:
@@ -26,29 +43,30 @@ class Store:
     def __contains__(self, run: Run) -> bool:
         return bool(self._sql.execute("SELECT 1 FROM rows WHERE run = ?", [_key(run)]).fetchone())
 
-    def add(self, run: Run, rows: Floats, frozen: Floats) -> None:
+    def add(self, run: Run, rows: Rows, frozen: Frozen) -> None:
         with self._sql:
-            self._sql.execute("INSERT INTO rows VALUES (?, ?)", [_key(run), _bytes(rows)])
-            if frozen.size:
-                self._sql.execute(
-                    "INSERT INTO frozen VALUES (?, ?, ?)", [_key(run), len(frozen), _bytes(frozen)]
-                )
+            entry = _key(run), json.dumps(rows.columns), _bytes(rows.numbers)
+            self._sql.execute("INSERT INTO rows VALUES (?, ?, ?)", entry)
+            entries = [(_key(run), name, len(one), _bytes(one)) for name, one in frozen.items()]
+            self._sql.executemany("INSERT INTO frozen VALUES (?, ?, ?, ?)", entries)
 
-    def frozen(self, run: Run) -> Floats | None:
-        found = self._sql.execute(
-            "SELECT checkpoints, numbers FROM frozen WHERE run = ?", [_key(run)]
-        ).fetchone()
-        return found and np.frombuffer(found[1], "<f8").reshape(found[0], -1)
+    def frozen(self, run: Run) -> Frozen:
+        """Empty if none is stored."""
+        query = "SELECT name, checkpoints, numbers FROM frozen WHERE run = ?"
+        found = self._sql.execute(query, [_key(run)])
+        return {name: _numbers(blob).reshape(checkpoints, -1) for name, checkpoints, blob in found}
 
     def forget_frozen(self, runs: list[Run]) -> None:
         with self._sql:
             self._sql.executemany("DELETE FROM frozen WHERE run = ?", [[_key(run)] for run in runs])
 
-    def rows(self) -> Floats:
-        numbers = bytearray()
-        for (blob,) in self._sql.execute("SELECT numbers FROM rows"):
-            numbers += blob
-        return np.frombuffer(numbers, "<f8").reshape(-1, len(COLUMNS))
+    def rows(self) -> list[Rows]:
+        """Those of all runs, joined where they have the same columns."""
+        joined: dict[str, bytearray] = defaultdict(bytearray)
+        for heading, blob in self._sql.execute("SELECT columns, numbers FROM rows"):
+            joined[heading] += blob
+        parts = zip(map(json.loads, joined), map(_numbers, joined.values()))
+        return [Rows(columns, numbers.reshape(-1, len(columns))) for columns, numbers in parts]
 
 
 @contextmanager
@@ -85,29 +103,23 @@ def open_store(folder: Path | None, copy: Path | None = None) -> Iterator[Store]
                 raise ValueError(
                     f"{path} has format version {found}; a newer markov-games wrote it, so upgrade"
                 )
-            sql.executescript(f"""
-                PRAGMA page_size = 16384; PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;
-                PRAGMA secure_delete = OFF; PRAGMA user_version = {VERSION};
-                CREATE TABLE IF NOT EXISTS rows (run TEXT PRIMARY KEY, numbers BLOB);
-                CREATE TABLE IF NOT EXISTS frozen (run TEXT PRIMARY KEY, checkpoints INT, numbers BLOB);
-            """)
+            if found == 1 and not copy:
+                raise ValueError(f"{path} has format version 1: it can be loaded, but not resumed")
+            sql.executescript(_FROM_FORMAT_1 + _SCHEMA if found == 1 else _SCHEMA)
             yield Store(sql)
     except sqlite3.DatabaseError as error:
-        name = getattr(error, "sqlite_errorname", "")
-        if name.startswith("SQLITE_BUSY"):
-            raise OSError(
-                errno.EBUSY,
-                f"another experiment is running in this folder, or a viewer has {FILE_NAME} open",
-                str(folder),
-            ) from None
-        if name.startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB")):
-            raise ValueError(
-                f"{path} is damaged ({error}); delete it to run everything again"
-            ) from None
-        code = errno.ENOSPC if name == "SQLITE_FULL" else errno.EIO
-        raise OSError(
-            code, f"runs cannot be stored ({error}); those stored so far are whole", str(path)
-        ) from None
+        raise _explained(error, folder, path) from None
+
+
+def _explained(error: sqlite3.DatabaseError, folder: Path | None, path: Path | str) -> Exception:
+    name = getattr(error, "sqlite_errorname", "")
+    if name.startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB")):
+        return ValueError(f"{path} is damaged ({error}); delete it to run everything again")
+    if name.startswith("SQLITE_BUSY"):
+        message = f"another experiment is running in this folder, or a viewer has {FILE_NAME} open"
+        return OSError(errno.EBUSY, message, str(folder))
+    message = f"runs cannot be stored ({error}); those stored so far are whole"
+    return OSError(errno.ENOSPC if name == "SQLITE_FULL" else errno.EIO, message, str(path))
 
 
 def _key(run: Run) -> str:
@@ -116,3 +128,7 @@ def _key(run: Run) -> str:
 
 def _bytes(numbers: Floats) -> bytes:
     return np.asarray(numbers, "<f8").tobytes()
+
+
+def _numbers(blob: bytes | bytearray) -> Floats:
+    return np.frombuffer(blob, "<f8")

@@ -3,7 +3,6 @@
 import itertools
 import re
 from collections.abc import Callable, Iterable
-from typing import Any
 
 from marl.experiments.fingerprints import describe
 
@@ -11,10 +10,10 @@ from marl.experiments.fingerprints import describe
 class Variant(str):
     """A name that remembers the options behind it, which become columns of the results."""
 
-    options: dict[str, Any]
+    options: dict[str, object]
 
 
-def sweep[Made](make: Callable[..., Made], /, **values: Iterable[Any]) -> dict[str, Made]:
+def sweep[Made](make: Callable[..., Made], /, **values: Iterable[object]) -> dict[str, Made]:
     """By name, `make(**options)` for each combination of the values listed for its options.
 
     >>> import marl
@@ -24,28 +23,27 @@ def sweep[Made](make: Callable[..., Made], /, **values: Iterable[Any]) -> dict[s
     stem = getattr(make, "__name__", None) or getattr(getattr(make, "func", None), "__name__", None)
     if stem is None:
         raise ValueError(f"sweep needs a function, such as marl.sarsa without a call, not {make!r}")
-    listed = {}
-    for name, given in values.items():
-        is_list = isinstance(given, Iterable) and not (
-            isinstance(given, str) or hasattr(given, "_fields")
-        )
-        listed[name] = list(given) if is_list else []
-        if not listed[name]:
-            raise ValueError(f"{name} must list the values to try, not be {given!r}")
+    listed = {name: _values_to_try(name, given) for name, given in values.items()}
+    opening = f"{stem[:-1]}, " if stem.endswith(")") else f"{stem}("
     made: dict[str, Made] = {}
     for combination in itertools.product(*listed.values()):
         options = dict(zip(listed, combination))
         listing = ", ".join(f"{name}={describe(value)}" for name, value in options.items())
-        variant = Variant(
-            f"{stem[:-1]}, {listing})" if stem.endswith(")") else f"{stem}({listing})"
-        )
+        variant = Variant(opening + listing + ")")
         if variant in made:
             raise ValueError(f"the sweep lists {variant} twice")
         variant.options, made[variant] = options, make(**options)
     return made
 
 
-def without_option(name: str, option: str, value: Any) -> str:
+def _values_to_try(name: str, given: Iterable[object]) -> list[object]:
+    is_one_value = isinstance(given, str) or hasattr(given, "_fields")  # a schedule is a tuple
+    if isinstance(given, Iterable) and not is_one_value and (listed := list(given)):
+        return listed
+    raise ValueError(f"{name} must list the values to try, not be {given!r}")
+
+
+def without_option(name: str, option: str, value: object) -> str:
     """The name that variants share if they differ only in this option."""
     for text in (repr(value), str(value)):
         name = re.sub(rf"(?<=[( ]){re.escape(f'{option}={text}')}(, |(?=\)))", "", name)

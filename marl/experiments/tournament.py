@@ -3,21 +3,22 @@
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
-from typing import Any
-
-import numpy as np
 
 from games.adapters.live import LiveGame
 from games.formats.files import PathLike
 from games.model.game import Game
-from games.storage import validation
+from games.model.policy import Policy, policies_of
 from marl.experiments import runs
-from marl.experiments.design import Design, Protocol, Run, new_design
+from marl.experiments.design import Design, Protocol, Run, Settings, new_design, new_terms
+from marl.experiments.failures import FailedRun, describe_failures
 from marl.experiments.folders import SETTINGS, claim_folder
-from marl.experiments.results import FailedRun, Results, describe_failures, labelled_rows
+from marl.experiments.results import Results
+from marl.experiments.rows import Rows, labelled_rows
 from marl.experiments.store import FILE_NAME, Store, open_store
 from marl.experiments.workers import Failure, Task, Workers
 from marl.training.entrants import Entrant
+
+type Progress = Callable[[int, int], object]
 
 # Frozen policies wait on disk until their round has met, so rounds go in batches of bounded size.
 _BATCH_RUNS_PER_WORKER, _BATCH_BYTES = 128, 500_000_000
@@ -36,7 +37,7 @@ def tournament(
     episodes: int | None = None,
     workers: int | None = None,
     out: PathLike | None = None,
-    progress: Callable[[int, int], Any] | None = None,
+    progress: Progress | None = None,
 ) -> Results:
     """Compare named algorithms on a game, or on named games, over a number of seeds or those listed.
 
@@ -54,13 +55,10 @@ def tournament(
     >>> results.standings()["payoff"].to_dict()
     {'random': 1.375, 'Q': 2.0}
     """
-    terms: Any = {"protocol": protocol, "episode_length": episode_length, "episodes": episodes}
-    design = new_design(game, entrants, steps=steps, seeds=seeds, checkpoints=checkpoints, **terms)
-    pool = Workers(
-        None if workers is None else validation.whole_number("workers", workers, least=1)
-    )
+    terms = new_terms(protocol, steps, checkpoints, episode_length, episodes)
+    design = new_design(game, entrants, seeds, terms)
     settings, folder = design.settings(), None if out is None else Path(out)
-    organiser = _Organiser(design, pool, progress)
+    organiser = _Organiser(design, Workers(workers), progress or (lambda *_: None))
     if folder:
         claim_folder(folder, settings, organiser.bytes_needed())
     with open_store(folder) as store:
@@ -68,8 +66,9 @@ def tournament(
         if folder and results:
             results.save(folder)
     if results is None:
-        for name in (FILE_NAME, SETTINGS) if folder else ():  # free for the mended experiment
-            Path(folder or "", name).unlink()
+        if folder:  # leave it free for the mended experiment
+            (folder / FILE_NAME).unlink()
+            (folder / SETTINGS).unlink()
         raise ValueError(describe_failures(organiser.failures()))
     if results.failures:
         warnings.warn(describe_failures(results.failures), stacklevel=2)
@@ -77,56 +76,48 @@ def tournament(
 
 
 class _Organiser:
-    def __init__(
-        self, design: Design, pool: Workers, progress: Callable[[int, int], Any] | None
-    ) -> None:
-        self._design, self._pool, self._progress = design, pool, progress or (lambda *_: None)
+    def __init__(self, design: Design, pool: Workers, progress: Progress) -> None:
+        self._design, self._pool, self._progress = design, pool, progress
         self._games = [pool.parcel(f"game {name!r}", one) for name, one in design.games.items()]
         self._entrants = [
             pool.parcel(f"entrant {name!r}", one) for name, one in design.entrants.items()
         ]
-        self._ended, self._total = 0, design.n_runs()
+        self._ended, self._total = 0, sum(map(len, design.rounds()))
         self._failures: dict[Run, Failure] = {}
 
     def bytes_needed(self) -> int:
-        design, n_entrants = self._design, len(self._entrants)
-        pairs = (
-            n_entrants ** (1 + (game.n_players > 1 and design.terms.protocol != "alone"))
-            * game.n_players
-            for game in design.games.values()
-        )
-        return _BYTES_PER_ROW * sum(pairs) * len(design.seeds) * len(design.terms.stops) + sum(
-            map(self._frozen_bytes, next(self._batches()))
-        )
+        design, n_entrants, n_rows = self._design, len(self._entrants), 0
+        for game in design.games.values():
+            is_alone = game.n_players == 1 or design.terms.protocol == "alone"
+            n_rows += game.n_players * n_entrants * (1 if is_alone else n_entrants)
+        n_rows *= len(design.seeds) * len(design.terms.stops)
+        return _BYTES_PER_ROW * n_rows + sum(map(self._frozen_bytes, next(self._batches())))
 
-    def hold(self, store: Store, settings: dict[str, Any]) -> Results | None:
+    def hold(self, store: Store, settings: Settings) -> Results | None:
         """None if every run fails."""
-        # The rows of meetings that someone missed, which a resumed call holds again.
-        unfinished: list[Any] = []
+        unstored: list[Rows] = []
         for batch in self._batches():
             self._train([run for one in batch for run in one], store)
-            unfinished += self._meet([one for one in batch if self._will_meet(one[0])], store)
-        rows = np.concatenate([store.rows(), *unfinished])
-        if not len(rows):
+            unstored += self._meet([one for one in batch if self._will_meet(one[0])], store)
+        if not (stored := store.rows()):
             return None
-        return Results(
-            labelled_rows(rows, settings),
-            settings,
-            self._design.games,
-            self._first_policies(store),
-            self.failures(),
-        )
+        rows, policies = labelled_rows(stored + unstored, settings), self._first_policies(store)
+        return Results(rows, settings, self._design.games, policies, self.failures())
 
     def failures(self) -> list[FailedRun]:
-        return [self._named(run, self._failures[run]) for run in sorted(self._failures)]
+        design, names, found = self._design, list(self._design.entrants), []
+        for run, failure in sorted(self._failures.items()):
+            game, seed = list(design.games)[run.game], design.seeds[run.seed]
+            seated = tuple(dict.fromkeys(names[entrant] for entrant in run.seating))
+            found.append(FailedRun(game, seed, seated, *failure))
+        return found
 
     def _batches(self) -> Iterator[list[list[Run]]]:
         batch: list[list[Run]] = []
         n_runs = n_bytes = 0
         for one in self._design.rounds():
-            if len(batch) >= self._pool.count and (
-                n_runs >= _BATCH_RUNS_PER_WORKER * self._pool.count or n_bytes >= _BATCH_BYTES
-            ):
+            is_full = n_runs >= _BATCH_RUNS_PER_WORKER * self._pool.count or n_bytes >= _BATCH_BYTES
+            if is_full and len(batch) >= self._pool.count:
                 yield batch
                 batch, n_runs, n_bytes = [], 0, 0
             batch.append(one)
@@ -140,53 +131,43 @@ class _Organiser:
             if run not in store
         }
         self._advance(len(batch) - len(tasks))
-        for run, outcome in self._pool.run(tasks):
-            if isinstance(outcome, Failure):
-                self._failures[run] = outcome
-            else:  # the first seed's last policies are for the pictures
-                shown = run.seed == 0 and len(set(run.seating)) == 1
-                store.add(
-                    run,
-                    outcome.rows,
-                    outcome.frozen if self._will_meet(run) else outcome.frozen[-1:][:shown],
-                )
+        for run, record in self._pool.run(tasks):
+            if isinstance(record, Failure):
+                self._failures[run] = record
+            else:
+                store.add(run, record.rows, self._worth_keeping(run, record.frozen))
             self._advance(1)
 
-    def _meet(self, rounds: list[list[Run]], store: Store) -> Iterator[Any]:
-        waiting = {
-            meeting: one for one in rounds if (meeting := one[0]._replace(seating=())) not in store
-        }
-        tasks = {}
-        for meeting, one in waiting.items():
-            frozen = {
-                run.seating[0]: found for run in one if (found := store.frozen(run)) is not None
-            }
-            tasks[meeting] = self._task(runs.meet, meeting, frozen)
-        for meeting, outcome in self._pool.run(tasks):
-            if isinstance(outcome, Failure):
-                self._failures[meeting] = outcome
-            elif any(run in self._failures for run in waiting[meeting]):
-                yield outcome.rows
-            else:
-                store.add(meeting, *outcome)
-                store.forget_frozen(waiting[meeting] if meeting.seed else [])
+    def _worth_keeping(self, run: Run, frozen: runs.Frozen) -> runs.Frozen:
+        if self._will_meet(run):
+            return frozen
+        is_pictured = run.seed == 0 and len(set(run.seating)) == 1
+        return {runs.STRATEGIES: frozen[runs.STRATEGIES][-1:]} if is_pictured else {}
 
-    def _task(self, work: Callable[..., runs.Outcome], run: Run, *more: Any) -> Task:
-        return (
-            work,
-            run,
-            self._design.terms,
-            self._design.seeds[run.seed],
-            self._games[run.game],
-            *more,
-        )
+    def _meet(self, rounds: list[list[Run]], store: Store) -> Iterator[Rows]:
+        """Yields the rows of meetings that someone missed. A resumed call holds those again."""
+        trained = {one[0]._replace(seating=()): one for one in rounds}
+        tasks = {}
+        for meeting, one in trained.items():
+            if meeting not in store:
+                frozen = {run.seating[0]: store.frozen(run) for run in one if run in store}
+                tasks[meeting] = self._task(runs.meet, meeting, frozen)
+        for meeting, record in self._pool.run(tasks):
+            if isinstance(record, Failure):
+                self._failures[meeting] = record
+            elif any(run in self._failures for run in trained[meeting]):
+                yield record.rows
+            else:
+                store.add(meeting, *record)
+                store.forget_frozen(trained[meeting] if meeting.seed else [])
+
+    def _task(self, work: Callable[..., runs.Record], run: Run, *more: object) -> Task[runs.Record]:
+        seed, game = self._design.seeds[run.seed], self._games[run.game]
+        return work, (run, self._design.terms, seed, game, *more)
 
     def _will_meet(self, run: Run) -> bool:
-        return (
-            self._design.terms.protocol == "apart"
-            and len(self._entrants) > 1
-            and len(run.seating) > 1
-        )
+        has_opponents = len(self._entrants) > 1 and len(run.seating) > 1
+        return has_opponents and self._design.terms.protocol == "apart"
 
     def _frozen_bytes(self, one: list[Run]) -> int:
         n_choices = len(self._games[one[0].game].open().space.layout.choice_action)
@@ -196,15 +177,10 @@ class _Organiser:
         self._ended += n_runs
         self._progress(self._ended, self._total)
 
-    def _first_policies(self, store: Store) -> dict[tuple[str, str], Any]:
+    def _first_policies(self, store: Store) -> dict[tuple[str, str], tuple[Policy, ...]]:
         return {
-            (name, entrant): runs.last_policies(game, frozen)
+            (name, entrant): policies_of(game.space, frozen[runs.STRATEGIES][-1])
             for number, (name, game) in enumerate(self._design.games.items())
             for place, entrant in enumerate(self._design.entrants)
-            if (frozen := store.frozen(Run(number, 0, (place,) * game.n_players))) is not None
+            if (frozen := store.frozen(Run(number, 0, (place,) * game.n_players)))
         }
-
-    def _named(self, run: Run, failure: Failure) -> FailedRun:
-        names, design = list(self._design.entrants), self._design
-        seated = tuple(dict.fromkeys(names[entrant] for entrant in run.seating))
-        return FailedRun(list(design.games)[run.game], design.seeds[run.seed], seated, *failure)

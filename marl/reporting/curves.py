@@ -2,14 +2,22 @@
 
 import math
 import textwrap
+from collections.abc import Callable, Sequence
 from itertools import cycle
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from games.formats.files import replacing
-from marl.experiments.statistics import mean_and_margin
+from games.precision import NEGLIGIBLE
+from marl.reporting.intervals import mean_and_margin
+
+if TYPE_CHECKING:
+    import pandas as pd
+    from matplotlib.artist import Artist
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
 
 # Okabe and Ito's palette.
 COLOURS = ("#0072B2", "#E69F00", "#009E73", "#D55E00", "#CC79A7", "#56B4E9", "#000000", "#999999")
@@ -17,8 +25,13 @@ MARKERS = "os^Dv<>PX"
 
 
 def plot_curves(
-    frame: Any, measure: str, *, by: str = "entrant", x: str = "steps", ax: Any = None
-) -> Any:
+    frame: pd.DataFrame,
+    measure: str,
+    *,
+    by: str = "entrant",
+    x: str = "steps",
+    ax: Axes | None = None,
+) -> Axes:
     """One curve for each value of column `by`: the mean over seeds, with its 95% interval."""
     from matplotlib.ticker import EngFormatter
 
@@ -26,26 +39,15 @@ def plot_curves(
     curves = mean_and_margin(frame, measure, [by, x]).reset_index().groupby(by, sort=False)
     lines, names = [], []
     for (name, curve), colour, marker in zip(curves, cycle(COLOURS), cycle(MARKERS)):
-        mean, margin, spacing = curve["mean"], curve["margin"], max(1, len(curve) // 10)
-        lines += ax.plot(
-            curve[x], mean, color=colour, marker=marker, markersize=4, markevery=spacing
-        )
-        ax.fill_between(
-            curve[x], mean - margin, mean + margin, color=colour, alpha=0.18, linewidth=0
-        )
-        names.append(f"{name} (infinite where not drawn)" if mean.abs().max() == math.inf else name)
-    crowded = len(names) > 4 or max(map(len, names)) > 30
-    place = {
-        "loc": "upper center",
-        "bbox_to_anchor": (0.5, -0.15),
-        "ncols": max(1, 80 // (8 + max(map(len, names)))),
-    }
-    legend = ax.legend(
-        lines, list(map(shortened, names)), fontsize="small", **place if crowded else {}
-    )
-    legend.set_in_layout(len(names) <= 4 * place["ncols"])  # type: ignore[operator]
+        at, mean, margin = curve[x], curve["mean"], curve["margin"]
+        spacing = max(1, len(curve) // 10)
+        lines += ax.plot(at, mean, color=colour, marker=marker, markersize=4, markevery=spacing)
+        ax.fill_between(at, mean - margin, mean + margin, color=colour, alpha=0.18, linewidth=0)
+        note = " (infinite where not drawn)" if mean.abs().max() == math.inf else ""
+        names.append(f"{name}{note}")
+    _add_legend(ax, lines, names)
     numeric = frame[x].dtype.kind in "if"  # whose ticks need math on a logarithmic axis
-    for text in (*legend.get_texts(), *(() if numeric else ax.get_xticklabels())):
+    for text in () if numeric else ax.get_xticklabels():
         text.set_parse_math(False)
     ax.set(xlabel=x.replace("_", " "), ylabel=measure.replace("_", " "))
     if numeric and frame[x].max() >= 1000:
@@ -55,7 +57,31 @@ def plot_curves(
     return ax
 
 
-def plot_matrix(table: Any, measure: str, *, ax: Any = None) -> Any:
+def _add_legend(ax: Axes, lines: Sequence[Artist], names: list[str]) -> None:
+    longest, labels = max(map(len, names)), list(map(shortened, names))
+    columns = max(1, 80 // (8 + longest))
+    below: dict[str, object] = {}
+    if len(names) > 4 or longest > 30:  # it would hide the curves
+        below = {"loc": "upper center", "bbox_to_anchor": (0.5, -0.15), "ncols": columns}
+    legend = ax.legend(lines, labels, fontsize="small", **below)  # type: ignore[call-overload]
+    legend.set_in_layout(len(names) <= 4 * columns)
+    for text in legend.get_texts():
+        text.set_parse_math(False)
+
+
+def remove_legend(ax: Axes) -> None:
+    if legend := ax.get_legend():
+        legend.remove()
+
+
+def tame_outliers(ax: Axes, values: pd.Series[float]) -> None:
+    """Make the axis logarithmic beyond the usual size, if a few values would flatten the rest."""
+    sizes = values[np.isfinite(values)].abs()
+    if sizes.max() > 30 * sizes.median() > NEGLIGIBLE * sizes.max():
+        ax.set_yscale("symlog", linthresh=10 ** math.floor(math.log10(sizes.median())))
+
+
+def plot_matrix(table: pd.DataFrame, measure: str, *, ax: Axes | None = None) -> Axes:
     """A DataFrame as coloured cells: orange below the middle of its range, or below 0, purple above."""
     from matplotlib.colors import CenteredNorm
 
@@ -63,14 +89,9 @@ def plot_matrix(table: Any, measure: str, *, ax: Any = None) -> Any:
     low, high = values.min(), values.max()
     norm = CenteredNorm(0 if low < 0 < high else (low + high) / 2)
     ax.figure.colorbar(ax.imshow(values, cmap="PuOr", norm=norm), ax=ax, label=measure, shrink=0.8)
-    ax.set_xticks(
-        range(table.shape[1]),
-        list(map(shortened, table.columns)),
-        parse_math=False,
-        rotation=35,
-        ha="right",
-    )
-    ax.set_yticks(range(len(table)), list(map(shortened, table.index)), parse_math=False)
+    across, down = list(map(shortened, table.columns)), list(map(shortened, table.index))
+    ax.set_xticks(range(len(across)), across, parse_math=False, rotation=35, ha="right")
+    ax.set_yticks(range(len(down)), down, parse_math=False)
     ax.set(xlabel=table.columns.name, ylabel=table.index.name)
     decimals = np.clip(2 - np.floor(np.log10(max(-low, high) or 1)), 0, 6).astype(int)
     size = "medium" if len(table) <= 5 else "x-small"
@@ -83,15 +104,11 @@ def plot_matrix(table: Any, measure: str, *, ax: Any = None) -> Any:
 
 def shortened(name: str) -> str:
     """A name on lines that fit a plot, without the control characters that no font has."""
-    return textwrap.fill(
-        "".join(one if one.isprintable() else " " for one in name),
-        72,
-        max_lines=3,
-        placeholder="...",
-    )
+    printable = "".join(one if one.isprintable() else " " for one in name)
+    return textwrap.fill(printable, 72, max_lines=3, placeholder="...")
 
 
-def axes_or_new(ax: Any) -> Any:
+def axes_or_new(ax: Axes | None) -> Axes:
     if ax is not None:
         return ax
     from matplotlib import pyplot
@@ -99,7 +116,7 @@ def axes_or_new(ax: Any) -> Any:
     return pyplot.figure(layout="constrained").subplots()
 
 
-def new_figure(rows: int = 1, columns: int = 1, size: tuple[float, float] = (6.4, 4.2)) -> Any:
+def new_figure(rows: int = 1, columns: int = 1, size: tuple[float, float] = (6.4, 4.2)) -> Figure:
     """A figure with panels of this size that is only for saving, so it needs no screen."""
     from matplotlib.figure import Figure
 
@@ -108,21 +125,20 @@ def new_figure(rows: int = 1, columns: int = 1, size: tuple[float, float] = (6.4
     return figure
 
 
-def everything_in(figure: Any) -> list[Any]:
+def figure_of(plot: Callable[..., Axes], subject: str) -> Figure:
+    figure = new_figure()
+    plot(subject, ax=figure.axes[0])
+    return figure
+
+
+def everything_in(figure: Figure) -> list[Artist]:
     """All that a saved picture must cover, with a long legend that was left out of the layout."""
-    return [
-        *figure.get_default_bbox_extra_artists(),
-        *filter(None, (ax.get_legend() for ax in figure.axes)),
-    ]
+    legends = [legend for ax in figure.axes if (legend := ax.get_legend())]
+    return [*figure.get_default_bbox_extra_artists(), *legends]
 
 
-def save_figure(figure: Any, path: Path) -> Path:
+def save_figure(figure: Figure, path: Path) -> Path:
+    shown = everything_in(figure)
     with replacing(path) as draft:
-        figure.savefig(
-            draft,
-            format="png",
-            dpi=130,
-            bbox_inches="tight",
-            bbox_extra_artists=everything_in(figure),
-        )
+        figure.savefig(draft, format="png", dpi=130, bbox_inches="tight", bbox_extra_artists=shown)
     return path

@@ -1,11 +1,11 @@
 """One episode of a game on a board, as frames that a page can play."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import TypedDict, cast
 
 import numpy as np
 
-from games.model.board import COMPASS
+from games.model.board import COMPASS, Cell
 from games.model.game import Game
 from games.model.policy import Policy
 from games.play.episode import Episode
@@ -13,42 +13,41 @@ from games.play.episode import Episode
 LONGEST = 60
 
 
-def replay(game: Game, policies: Sequence[Policy], seed: int) -> list[dict[str, Any]]:
-    """A frame has each player's cell, who holds the ball if there is one, and a caption."""
+class Frame(TypedDict):
+    cells: list[Cell]  # by player
+    ball: int | None  # who holds it, if there is one
+    caption: str
+
+
+def replay(game: Game, policies: Sequence[Policy], seed: int) -> list[Frame]:
     rng, episode = np.random.default_rng(seed), Episode(game, LONGEST)
     episode.start(rng)
     frames = [_frame(game, episode.state, "start")]
     while not episode.is_over:
         actions = [episode.move_of(policy, rng) for policy in policies]
         rewards, terminated, truncated = episode.step(actions, rng)
-        moves = [own[action] for own, action in zip(game.actions, actions)]
-        caption = ", ".join(
-            map(str, moves)
-        ) + f"; rewards {', '.join(f'{r:zg}' for r in rewards)}" * any(rewards)
-        frames.append(
-            _frame(
-                game, episode.state, caption + "; the end" * terminated + "; cut short" * truncated
-            )
-        )
-        if terminated:
-            _step_into_goals(game, frames[-1], moves)
+        moves = [str(own[action]) for own, action in zip(game.actions, actions)]
+        caption = ", ".join(moves)
+        if any(rewards):
+            caption += "; rewards " + ", ".join(f"{reward:zg}" for reward in rewards)
+        caption += "; the end" * terminated + "; cut short" * truncated
+        frames.append(_frame(game, episode.state, caption))
+        if terminated and game.board:
+            _step_into_goals(game.board.goals, frames[-1], moves)
     return frames
 
 
-def _frame(game: Game, state: int, caption: str) -> dict[str, Any]:
-    label: Any = game.states[state]
-    if isinstance(label[0], tuple):
-        return {
-            "cells": list(label[:2]),
-            "ball": label[2] if len(label) > 2 else None,
-            "caption": caption,
-        }
-    return {"cells": [label] * game.n_players, "ball": None, "caption": caption}
+def _frame(game: Game, state: int, caption: str) -> Frame:
+    """A state is one cell that all share, or a cell for each of two and perhaps who has the ball."""
+    label = cast(tuple, game.states[state])
+    if not isinstance(label[0], tuple):
+        return Frame(cells=[label] * game.n_players, ball=None, caption=caption)
+    return Frame(cells=list(label[:2]), ball=label[2] if len(label) > 2 else None, caption=caption)
 
 
-def _step_into_goals(game: Any, frame: dict[str, Any], moves: list[Any]) -> None:
+def _step_into_goals(goals: Sequence[Cell], frame: Frame, moves: list[str]) -> None:
     """An episode's end is no state, so the last frame shows who was about to enter a goal."""
     for player, ((row, column), move) in enumerate(zip(frame["cells"], moves)):
         ahead = row + COMPASS[move][0], column + COMPASS[move][1]
-        if ahead in game.board.goals and frame["ball"] in (None, player):
+        if ahead in goals and frame["ball"] in (None, player):
             frame["cells"][player] = ahead

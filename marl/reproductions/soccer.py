@@ -13,17 +13,17 @@ import games
 import marl
 import solvers
 from marl.experiments.folders import write_csv
-from marl.reporting.curves import new_figure, plot_curves, save_figure
+from marl.reporting.curves import new_figure, plot_curves, remove_legend, save_figure
 from marl.reproductions.claims import Claim, claim_above_zero
-from marl.reproductions.littman import littmans_settings
+from marl.reproductions.littman import littmans
 
-SNAPSHOTS = range(10_000, 100_001, 10_000)
-SETTINGS = littmans_settings(SNAPSHOTS[-1])
+FIRST, LAST = 10_000, 100_000
+SNAPSHOTS = range(FIRST, LAST + 1, 10_000)
 LEARNERS = {
-    "Q": marl.minimax_q(**SETTINGS),
-    "SARSA": marl.minimax_sarsa(**SETTINGS),
-    "Q(λ)": marl.minimax_q(trace_decay=0.7, **SETTINGS),
-    "SARSA(λ)": marl.minimax_sarsa(trace_decay=0.7, **SETTINGS),
+    "Q": littmans(marl.minimax_q, LAST),
+    "SARSA": littmans(marl.minimax_sarsa, LAST),
+    "Q(λ)": littmans(marl.minimax_q, LAST, trace_decay=0.7),
+    "SARSA(λ)": littmans(marl.minimax_sarsa, LAST, trace_decay=0.7),
 }
 PUBLISHED_PAIRINGS = [("SARSA", "Q"), ("Q(λ)", "Q"), ("Q(λ)", "SARSA")]
 CONJECTURED_PAIRINGS = [("SARSA(λ)", "Q"), ("SARSA(λ)", "SARSA"), ("SARSA(λ)", "Q(λ)")]
@@ -45,38 +45,30 @@ def reproduce(out: Path, seeds: Iterable[int]) -> list[Claim]:
 
     figure = new_figure(2, 3, size=(4, 3))
     for ax, (pairing, runs) in zip(figure.axes, frame.groupby("pairing", sort=False)):
-        plot_curves(runs, "lead", by="pairing", ax=ax).get_legend().remove()
+        remove_legend(plot_curves(runs, "lead", by="pairing", ax=ax))
         ax.axhline(0, color="black", linewidth=0.8)
         ax.set(title=pairing, ylabel="goal difference in 100 games")
     figure.suptitle("Soccer: minimax learners that train against each other")
     save_figure(figure, out / "soccer.png")
 
     lead = frame.pivot_table("lead", "seed", ["pairing", "steps"])
-    first_steps, last_steps = SNAPSHOTS[0], SNAPSHOTS[-1]
-    early, late = (
-        f"goal difference in 100 games at {n:,} steps" for n in (first_steps, last_steps)
-    )
+    early = f"goal difference in 100 games at {FIRST:,} steps"
+    late = f"goal difference in 100 games at {LAST:,} steps"
+    sarsas_lead = lead["SARSA against Q"]
     claims = [
-        claim_above_zero(
-            "Minimax-Q at first beats minimax-SARSA", early, -lead["SARSA against Q", first_steps]
-        ),
-        claim_above_zero("Minimax-SARSA overtakes it", late, lead["SARSA against Q", last_steps]),
+        claim_above_zero("Minimax-Q at first beats minimax-SARSA", early, -sarsas_lead[FIRST]),
+        claim_above_zero("Minimax-SARSA overtakes it", late, sarsas_lead[LAST]),
     ]
     for other in ("Q", "SARSA"):
         leads = lead[f"Q(λ) against {other}"]
-        fall = leads[first_steps] - leads[last_steps]
-        claims.append(
-            claim_above_zero(
-                f"Minimax-Q(λ) at first beats minimax-{other}", early, leads[first_steps]
-            )
-        )
-        claims.append(
-            claim_above_zero("That lead then shrinks", "the first lead minus the last", fall)
-        )
+        fall = leads[FIRST] - leads[LAST]
+        claims += [
+            claim_above_zero(f"Minimax-Q(λ) at first beats minimax-{other}", early, leads[FIRST]),
+            claim_above_zero("That lead then shrinks", "the first lead minus the last", fall),
+        ]
+    overall = frame.pivot_table("lead", "seed", "pairing")
+    measure = "goal difference, mean of all snapshots"
     for other in ("SARSA", "Q(λ)"):
-        overall = lead[f"SARSA(λ) against {other}"].mean(axis=1)
         conjecture = f"Conjecture: minimax-SARSA(λ) beats minimax-{other}"
-        claims.append(
-            claim_above_zero(conjecture, "goal difference, mean of all snapshots", overall)
-        )
+        claims.append(claim_above_zero(conjecture, measure, overall[f"SARSA(λ) against {other}"]))
     return claims

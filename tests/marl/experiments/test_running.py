@@ -25,7 +25,7 @@ import marl
 from marl.experiments import store
 from marl.experiments.fingerprints import describe
 
-# A user's script, with a game, a compiled rule and a plain agent of its own.
+# A user's script, with a game, a compiled rule, and a compiled and a plain agent of its own.
 SCRIPT = """
 import os, signal, sys, time
 from typing import NamedTuple
@@ -36,6 +36,16 @@ import games, marl
 class First(NamedTuple):
     def solve(self, stage):
         stage.strategy[0], stage.values[0] = 1.0, stage.table[0, 0, 0]
+
+@marl.compiled
+class Steady(NamedTuple):
+    action: int
+    def act(self, state):
+        return self.action
+    def observe(self, step):
+        pass
+    def policy(self):
+        return [[1, 0]] * 2
 
 class Second:
     def __init__(self, seat):
@@ -59,11 +69,15 @@ def stop_half_way(done, total):
 def play(workers):
     game = games.Game.from_rules(0, lambda state: [[0, 1]] * 2, outcomes, discount=0.8)
     entrants = {"Q": marl.q_learning(), "second": Second}
-    if mode == "compiled":
-        entrants = {"first": marl.temporal_difference(First(), table="own")}
+    seeds = 1 if mode == "compiled" else 6  # each worker would compile for itself
+    if mode == "compiled":  # the small agent compiles far sooner than a learner around the rule
+        entrants = {"steady": lambda seat: Steady(0)}
         check = joblib.delayed(lambda one: marl.Match(game, one).is_compiled)
-        assert all(joblib.Parallel(2)([check(entrants["first"])]))
-    marl.tournament(game, entrants, steps=300, seeds=6, workers=workers, out=out, progress=stop_half_way)
+        learner = marl.temporal_difference(First(), table="own")
+        assert all(joblib.Parallel(2)([check(learner), check(entrants["steady"])]))
+    marl.tournament(
+        game, entrants, steps=300, seeds=seeds, workers=workers, out=out, progress=stop_half_way
+    )
 
 if __name__ == "__main__":
     mode, workers, out = sys.argv[1:]
@@ -105,7 +119,7 @@ def test_the_results_are_the_same_bytes_however_they_were_run(script):
     assert len({(folder / "results.csv").read_bytes() for _, folder in runs}) == 1
 
 
-def test_a_users_compiled_rule_stays_compiled_in_a_worker(script):
+def test_a_users_compiled_rule_and_agent_stay_compiled_in_a_worker(script):
     assert script("compiled", 2, "compiled")[0] == 0
 
 
@@ -245,12 +259,20 @@ def test_a_disk_that_fills_up_leaves_the_stored_runs_whole(tmp_path, monkeypatch
     assert len(marl.tournament(*experiment, steps=10, seeds=80, out=tmp_path).to_frame()) == 80 * 11
 
 
-def test_a_folder_of_format_1_opens(tmp_path):
-    shutil.copytree(
-        Path(__file__).parents[2] / "fixtures" / "format-1" / "tournament", tmp_path / "old"
-    )
-    table = marl.Results.load(tmp_path / "old").cross_table()
+def test_a_folder_of_format_1_opens_whole_and_stays_as_it_is(tmp_path):
+    old = Path(__file__).parents[2] / "fixtures" / "format-1" / "tournament"
+    shutil.copytree(old, tmp_path, dirs_exist_ok=True)
+    loaded = marl.Results.load(tmp_path)
+    entrants = {"kind": marl.fixed([1, 0]), "mean": marl.fixed([0, 1])}
+    again = marl.tournament(games.prisoners_dilemma(), entrants, steps=1, seeds=2)
+    pd.testing.assert_frame_equal(loaded.rows, again.rows)
+    table = loaded.cross_table()
     assert table.loc[["kind", "mean"], ["kind", "mean"]].to_numpy().tolist() == [[3, 0], [5, 1]]
+
+    with pytest.raises(ValueError, match="loaded, but not resumed"), store.open_store(tmp_path):
+        pass
+    before, after = ({one.name: one.read_bytes() for one in at.iterdir()} for at in (old, tmp_path))
+    assert before == after
 
 
 def test_a_folder_is_read_as_it_is_beside_a_viewer(finished):

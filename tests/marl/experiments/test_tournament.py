@@ -6,7 +6,9 @@ from scipy import stats
 import games
 import marl
 import solvers
-from marl.experiments.statistics import interval
+from marl.experiments import measures
+from marl.experiments.statistics import paired_differences
+from marl.reporting.intervals import interval
 from tests.oracles import policy_values, ragged_game
 
 
@@ -113,15 +115,18 @@ def test_a_policy_that_never_reaches_the_goal_ranks_last():
 
 
 def test_learning_together_is_a_match_between_the_two(game):
+    # Learners of one type, since each new pair of types has to be compiled.
+    entrants = {"Q": marl.q_learning(), "hopeful": marl.q_learning(initial_values=9, exploration=0)}
     results = marl.tournament(
-        game, ENTRANTS, steps=100, seeds=[5], checkpoints=2, protocol="together"
+        game, entrants, steps=100, seeds=[5], checkpoints=2, protocol="together"
     )
     frame = results.to_frame().set_index(["steps", "entrant", "opponent", "player"])
-    policies = marl.train(game, [ENTRANTS["minimax-Q"], ENTRANTS["Q"]], steps=50, seed=5).policies
-    row = frame.loc[50, "Q", "minimax-Q", 1]
+    policies = marl.train(game, [entrants["hopeful"], entrants["Q"]], steps=50, seed=5).policies
+    row = frame.loc[50, "Q", "hopeful", 1]
     assert len(frame) == 3 * 2 * 2 * 2
     assert row["payoff"] == solvers.evaluate(game, policies).start_values[1]
     assert row["exploitability"] == solvers.exploitability(game, policies[1])
+    assert row["payoff"] != frame.loc[50, "hopeful", "Q", 1]["payoff"]
 
 
 @pytest.mark.parametrize("protocol", ["apart", "together"])
@@ -208,6 +213,45 @@ def test_differences_are_paired_t_tests(game):
     assert sorted(found["p_holm"]) == pytest.approx(
         np.minimum(np.maximum.accumulate([3 * low, 2 * middle, high]), 1)
     )
+
+
+@pytest.mark.parametrize(
+    ("differences", "expected"),
+    [
+        ([1], (1, np.nan, np.nan)),
+        ([1, np.nan], (1, np.nan, np.nan)),
+        ([np.nan, np.nan], (np.nan, np.nan, np.nan)),
+        ([1, np.inf], (np.inf, np.nan, np.nan)),
+        ([0, 0], (0, 0, 1)),
+        ([2, 2], (2, 0, 0)),
+        ([0.3, 0.1 + 0.2, 0.3], (0.3, 0, 0)),
+    ],
+)
+def test_differences_without_a_spread(differences, expected):
+    found = paired_differences(pd.DataFrame({"one": differences, "other": 0.0})).iloc[0]
+    assert tuple(found[["difference", "margin", "p_value"]]) == pytest.approx(expected, nan_ok=True)
+
+
+def test_one_record_adds_a_measure_to_rows_standings_and_files(tmp_path):
+    envy = measures.Measure(
+        name="worst_envy",
+        meaning="the most that an opponent earns above it",
+        column="envy",
+        compute=lambda meeting: meeting.payoffs.max() - meeting.payoffs,
+        summarise=lambda rows: rows.groupby(measures.SCORED_BY)["envy"].max(),
+        lower_is_better=True,
+    )
+    entrants = {"kind": always("cooperate"), "mean": always("defect")}
+    measures.MEASURES.insert(0, envy)
+    try:
+        marl.tournament(games.prisoners_dilemma(), entrants, steps=1, seeds=1, out=tmp_path)
+        standings = marl.Results.load(tmp_path).standings()
+    finally:
+        measures.MEASURES.remove(envy)
+    assert list(standings["worst_envy"].items()) == [("mean", 0), ("kind", 5)]
+    assert envy.meaning in (tmp_path / "report.html").read_text("utf-8")
+    # The others are found by name, though their places in the stored rows have changed.
+    assert marl.Results.load(tmp_path).standings()["nash_conv"].to_dict() == {"mean": 0, "kind": 4}
 
 
 def test_intervals_cover_the_true_value_95_times_in_100():
