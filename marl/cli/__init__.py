@@ -10,6 +10,7 @@ from marl.cli.solve import solve
 from marl.cli.tournament import tournament
 
 app = typer.Typer(
+    help="Solve stochastic games, and train and compare learners on them.",
     add_completion=False,
     no_args_is_help=True,
     pretty_exceptions_enable=False,
@@ -19,11 +20,6 @@ app.command()(solve)
 app.command()(tournament)
 app.command()(reproduce)
 app.command("list")(listing)
-
-
-@app.callback()
-def _describe() -> None:
-    """Solve stochastic games, and train and compare learners on them."""
 
 
 def main() -> None:

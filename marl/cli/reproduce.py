@@ -38,10 +38,8 @@ def reproduce(
         with progress_bar(chosen) as update:
             claims = REPRODUCTIONS[chosen].reproduce(folder, _counted(count, update))
         write_csv(pd.DataFrame(claims), folder / f"{chosen}-claims.csv")
-        rows = (
-            (one.claim, one.measure, with_margin(one.mean, one.margin), one.verdict)
-            for one in claims
-        )
+        found = (with_margin(one.mean, one.margin) for one in claims)
+        rows = ((one.claim, one.measure, text, one.verdict) for one, text in zip(claims, found))
         show(text_table(("claim", "measure", "found", "verdict"), *rows))
     show(f"± is the 95% interval over seeds. The tables and plots are in {folder}")
 

@@ -1,7 +1,6 @@
 """The game that a command is about: a file, or a call to the catalog."""
 
 import re
-from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Annotated, NamedTuple
@@ -59,10 +58,11 @@ def open_games(
     source: str, reading: Reading, discount: float | None, sweeps: list[str]
 ) -> dict[str, Game]:
     from marl.calls import parse_sweeps
+    from marl.experiments.sweeps import named_sweep
 
     make = partial(open_game, source, reading, discount=discount)
     if sweeps:
-        return _swept(source, make, parse_sweeps(sweeps))
+        return named_sweep(source, make, parse_sweeps(sweeps))
     game = make()
     return {source if source.endswith(")") else game.name: game}
 
@@ -71,6 +71,7 @@ def entrants(game: Game, calls: list[str], sweeps: list[str]) -> dict[str, Algor
     """Each sweep applies to all the algorithms that have its option."""
     from marl.calls import parse_algorithm, parse_sweeps
     from marl.experiments.default_entrants import default_entrants
+    from marl.experiments.sweeps import named_sweep
     from marl.learners.recipes import ALGORITHMS
 
     given = {repr(one).removesuffix("()"): one for one in map(parse_algorithm, calls)}
@@ -84,17 +85,5 @@ def entrants(game: Game, calls: list[str], sweeps: list[str]) -> dict[str, Algor
             kept = {option: value for option, value in one.options.items() if option not in own}
             name = repr(replace(one, options=kept)).removesuffix("()")
         make = partial(ALGORITHMS[one.name], **one.options)
-        found |= _swept(name, make, own) if own else {name: one}
+        found |= named_sweep(name, make, own) if own else {name: one}
     return found
-
-
-def _swept[Made](
-    name: str, make: Callable[..., Made], values: Mapping[str, Iterable[object]]
-) -> dict[str, Made]:
-    from marl.experiments.sweeps import sweep
-
-    def named(**options: object) -> Made:
-        return make(**options)
-
-    named.__name__ = name
-    return sweep(named, **values)

@@ -130,9 +130,8 @@ def all_seatings(entrants: Collection[int], n_players: int) -> list[tuple[int, .
 
 def _named[Value](name: str, given: Mapping[str, Value]) -> dict[str, Value]:
     if not (isinstance(given, Mapping) and given and all(isinstance(key, str) for key in given)):
-        raise ValueError(
-            f'{name} must map names to what they stand for, as {{"Q": marl.q_learning()}} does'
-        )
+        example = '{"Q": marl.q_learning()}'
+        raise ValueError(f"{name} must map names to what they stand for, as {example} does")
     return dict(given)
 
 

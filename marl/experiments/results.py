@@ -212,11 +212,9 @@ class Results:
         return "".join(html_table(name, *self[name].standings_text()) for name in self.game_names)
 
     def _one_game(self) -> pd.DataFrame:
-        first, *others = self.game_names
-        if others:
-            raise ValueError(
-                f"these are the results of several games; pick one, as results[{first!r}]"
-            )
+        if len(self.game_names) > 1:
+            example = f"results[{self.game_names[0]!r}]"
+            raise ValueError(f"these are the results of several games; pick one, as {example}")
         return self.rows
 
     def _measure(self, measure: str | None) -> str:

@@ -56,7 +56,7 @@ def meet(
         if len(set(seating)) > 1:
             for checkpoint, stop in enumerate(terms.stops):
                 seated = [_snapshot_at(checkpoint, frozen[entrant]) for entrant in seating]
-                sheet.add_meeting(stop, seating, seated)
+                sheet.add_meeting(stop, seating, seated, joint=None)
     return Record(sheet.rows(), {})
 
 
@@ -80,15 +80,11 @@ class _Scoresheet:
         return snapshot
 
     def add_meeting(
-        self,
-        stop: int,
-        seating: tuple[int, ...],
-        seated: Sequence[Snapshot],
-        joint_policy: JointPolicy | None = None,
+        self, stop: int, seating: tuple[int, ...], seated: list[Snapshot], joint: JointPolicy | None
     ) -> None:
         """It gives a row to each seat that has the same opponent in all the others."""
-        weights = self._independent(seated) if joint_policy is None else joint_policy.probabilities
-        meeting = Meeting(self._game, *self._payoffs(weights, stop), seated, joint_policy)
+        weights = self._independent(seated) if joint is None else joint.probabilities
+        meeting = Meeting(self._game, *self._payoffs(weights, stop), seated, joint)
         by_seat = np.transpose([measure.compute(meeting) for measure in self._measures])
         for seat, entrant in enumerate(seating):
             opponent, *more = set(seating[:seat] + seating[seat + 1 :]) or {entrant}

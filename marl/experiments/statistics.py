@@ -48,9 +48,7 @@ def maximin_ranking(table: pd.DataFrame) -> pd.DataFrame:
 
     payoffs = table.to_numpy()
     if not np.isfinite(payoffs).all():
-        raise ValueError(
-            "there is no ranking, since some of the cross-table is missing or infinite"
-        )
+        raise ValueError("there is no ranking: some of the cross-table is missing or infinite")
     weights, hardest = solvers.minimax(payoffs).strategies
     ratings = payoffs @ hardest
     shortfall = (ratings.max() - ratings) / (np.ptp(payoffs) or 1)

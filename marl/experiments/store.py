@@ -100,9 +100,8 @@ def open_store(folder: Path | None, copy: Path | None = None) -> Iterator[Store]
             sql.execute("PRAGMA locking_mode = EXCLUSIVE")
             (found,) = sql.execute("PRAGMA user_version").fetchone()
             if found > VERSION:
-                raise ValueError(
-                    f"{path} has format version {found}; a newer markov-games wrote it, so upgrade"
-                )
+                reason = "a newer markov-games wrote it, so upgrade"
+                raise ValueError(f"{path} has format version {found}; {reason}")
             if found == 1 and not copy:
                 raise ValueError(f"{path} has format version 1: it can be loaded, but not resumed")
             sql.executescript(_FROM_FORMAT_1 + _SCHEMA if found == 1 else _SCHEMA)

@@ -2,7 +2,7 @@
 
 import itertools
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 
 from marl.experiments.fingerprints import describe
 
@@ -23,6 +23,12 @@ def sweep[Made](make: Callable[..., Made], /, **values: Iterable[object]) -> dic
     stem = getattr(make, "__name__", None) or getattr(getattr(make, "func", None), "__name__", None)
     if stem is None:
         raise ValueError(f"sweep needs a function, such as marl.sarsa without a call, not {make!r}")
+    return named_sweep(stem, make, values)
+
+
+def named_sweep[Made](
+    stem: str, make: Callable[..., Made], values: Mapping[str, Iterable[object]]
+) -> dict[str, Made]:
     listed = {name: _values_to_try(name, given) for name, given in values.items()}
     opening = f"{stem[:-1]}, " if stem.endswith(")") else f"{stem}("
     made: dict[str, Made] = {}

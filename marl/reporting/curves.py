@@ -5,7 +5,7 @@ import textwrap
 from collections.abc import Callable, Sequence
 from itertools import cycle
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, BinaryIO
 
 import numpy as np
 
@@ -131,14 +131,14 @@ def figure_of(plot: Callable[..., Axes], subject: str) -> Figure:
     return figure
 
 
-def everything_in(figure: Figure) -> list[Artist]:
-    """All that a saved picture must cover, with a long legend that was left out of the layout."""
+def write_figure(figure: Figure, file: Path | BinaryIO, **options: object) -> None:
+    """The picture is cut to all that is drawn, with any long legend that the layout left out."""
     legends = [legend for ax in figure.axes if (legend := ax.get_legend())]
-    return [*figure.get_default_bbox_extra_artists(), *legends]
+    shown = [*figure.get_default_bbox_extra_artists(), *legends]
+    figure.savefig(file, transparent=None, bbox_inches="tight", bbox_extra_artists=shown, **options)
 
 
 def save_figure(figure: Figure, path: Path) -> Path:
-    shown = everything_in(figure)
     with replacing(path) as draft:
-        figure.savefig(draft, format="png", dpi=130, bbox_inches="tight", bbox_extra_artists=shown)
+        write_figure(figure, draft, format="png", dpi=130)
     return path

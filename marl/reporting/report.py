@@ -117,11 +117,5 @@ def _data_url(figure: Figure) -> str:
 
     # Text is left to the browser, which has more scripts to draw it in.
     with matplotlib.rc_context({"svg.fonttype": "none"}):
-        figure.savefig(
-            drawing := io.BytesIO(),
-            format="svg",
-            bbox_inches="tight",
-            bbox_extra_artists=curves.everything_in(figure),
-            metadata={"Date": None},
-        )
+        curves.write_figure(figure, drawing := io.BytesIO(), format="svg", metadata={"Date": None})
     return f"data:image/svg+xml;base64,{base64.b64encode(drawing.getvalue()).decode()}"

@@ -45,7 +45,7 @@ def reproduce(out: Path, seeds: Iterable[int]) -> list[Claim]:
     save_figure(progress, out / "location-progress.png")
     save_figure(by_state, out / "location-errors.png")
     table = pd.concat(frames, names=["discount"]).reset_index("discount")
-    write_csv(curves.csv_columns(table), out / "location.csv")
+    write_csv(table.drop(columns=curves.NOT_IN_CSV), out / "location.csv")
     return list(_claims(frames, optimum))
 
 

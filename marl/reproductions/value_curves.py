@@ -23,6 +23,7 @@ SFPL = {PUBLISHED: marl.sfpl(exploration=0), DEFAULT: marl.sfpl()}
 
 STEPS = 1_000_000
 CHECKPOINTS = np.geomspace(1000, STEPS, 19).round().astype(int).tolist()
+NOT_IN_CSV = ["costs", "errors", "policy"]  # each of their cells is over all states
 
 
 def baseline(make: Callable[..., marl.Algorithm]) -> marl.Algorithm:
@@ -56,10 +57,6 @@ def tabulate(rows: list[Row], optimal_costs: Floats, state: int) -> pd.DataFrame
     errors = np.abs(costs - optimal_costs)
     frame = frame.assign(cost=costs[:, state], error=errors[:, state])
     return frame.assign(mean_error=errors.mean(axis=1), errors=list(errors))
-
-
-def csv_columns(frame: pd.DataFrame) -> pd.DataFrame:
-    return frame.drop(columns=["costs", "errors", "policy"])
 
 
 def plot_progress(frame: pd.DataFrame, optimum: float, axes: Sequence[Axes]) -> None:

@@ -27,7 +27,7 @@ def reproduce(out: Path, seeds: Iterable[int]) -> list[Claim]:
     optimal_costs, start = -solvers.solve(game).values[0], game.index((3, 0))
     rows = [row for seed in seeds for row in curves.learn(game, LEARNERS, seed)]
     frame = curves.tabulate(rows, optimal_costs, start)
-    write_csv(curves.csv_columns(frame), out / "windy.csv")
+    write_csv(frame.drop(columns=curves.NOT_IN_CSV), out / "windy.csv")
 
     figure = new_figure(1, 2, size=(5.5, 3.8))
     curves.plot_progress(frame, optimal_costs[start], figure.axes)
