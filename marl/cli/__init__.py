@@ -10,6 +10,7 @@ from marl.cli.solve import solve
 from marl.cli.tournament import tournament
 
 app = typer.Typer(
+    help="Solve stochastic games, and train and compare learners on them.",
     add_completion=False,
     no_args_is_help=True,
     pretty_exceptions_enable=False,
@@ -21,19 +22,11 @@ app.command()(reproduce)
 app.command("list")(listing)
 
 
-@app.callback()
-def _describe() -> None:
-    """Solve stochastic games, and train and compare learners on them."""
-
-
 def main() -> None:
     # A terminal whose encoding lacks λ or ± should show a stand-in, not end the run.
     sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]
     try:
         app()
     except (ValueError, OSError, RuntimeError, MemoryError, ModuleNotFoundError) as error:
-        sys.exit(
-            f"marl: {str(error) or 'out of memory'}".replace(
-                "ask for rest_ends", "pass --rest-ends"
-            )
-        )
+        message = str(error) or "out of memory"
+        sys.exit(f"marl: {message.replace('ask for rest_ends', 'pass --rest-ends')}")

@@ -4,34 +4,28 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Annotated
 
-import typer
+from typer import Argument, Option
 
 from marl.cli.display import progress_bar, show, text_table
 
+_NAMES = "location, windy, soccer, couch, littman, grid_games, pricing, or all."
+
 
 def reproduce(
-    name: Annotated[
-        str,
-        typer.Argument(
-            help="location, windy, soccer, couch, littman, grid_games, pricing, or all."
-        ),
-    ],
+    name: Annotated[str, Argument(help=_NAMES)],
     seeds: Annotated[
         int | None,
-        typer.Option(
-            min=2, help="How many runs make each curve.", show_default="20; for pricing, 200"
-        ),
+        Option(min=2, help="How many runs make each curve.", show_default="20; for pricing, 200"),
     ] = None,
     out: Annotated[
-        Path | None,
-        typer.Option(help="Folder for tables and plots.", show_default="results/papers"),
+        Path | None, Option(help="Folder for tables and plots.", show_default="results/papers")
     ] = None,
 ) -> None:
     """Run a published experiment again, and weigh the claims made of it."""
     import pandas as pd
 
     from marl.experiments.folders import claim_folder, write_csv
-    from marl.experiments.statistics import with_margin
+    from marl.reporting.intervals import with_margin
     from marl.reproductions import REPRODUCTIONS, SEEDS
 
     name = name.lower().replace("-", "_")
@@ -44,10 +38,8 @@ def reproduce(
         with progress_bar(chosen) as update:
             claims = REPRODUCTIONS[chosen].reproduce(folder, _counted(count, update))
         write_csv(pd.DataFrame(claims), folder / f"{chosen}-claims.csv")
-        rows = (
-            (one.claim, one.measure, with_margin(one.mean, one.margin), one.verdict)
-            for one in claims
-        )
+        found = (with_margin(one.mean, one.margin) for one in claims)
+        rows = ((one.claim, one.measure, text, one.verdict) for one, text in zip(claims, found))
         show(text_table(("claim", "measure", "found", "verdict"), *rows))
     show(f"± is the 95% interval over seeds. The tables and plots are in {folder}")
 
