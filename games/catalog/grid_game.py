@@ -53,7 +53,7 @@ def grid_game(number: int = 1, *, moves_into_walls: bool = False, discount: floa
         return [(p * q, *result(cells, (first, second))) for (p, first), (q, second) in both]
 
     open_cells = [
-        [cell for cell in itertools.product(range(3), repeat=2) if cell != goal] for goal in goals
+        [cell for cell in itertools.product(range(3), range(3)) if cell != goal] for goal in goals
     ]
     start = {
         pair: float(pair == STARTS) for pair in itertools.product(*open_cells) if pair[0] != pair[1]
