@@ -156,12 +156,10 @@ def wolf_phc(
     It moves `winning_rate` of probability a visit, and `losing_factor` times as much while it scores
     below its own average policy.
     """
-    rates = (
-        as_schedule("winning_rate", winning_rate),
-        validation.positive("losing_factor", losing_factor),
-    )
+    rate = as_schedule("winning_rate", winning_rate)
+    factor = validation.positive("losing_factor", losing_factor)
     return _learner(
-        lambda seat: Wolf.for_seat(seat, *rates),
+        lambda seat: Wolf.for_seat(seat, rate, factor),
         "own",
         "value",
         default_steps=lambda *_: WOLF_STEP_SIZE,
@@ -188,11 +186,8 @@ def temporal_difference(
     number, an array `[state]` or `[state, action]`, or a function from the seat to one of these.
     """
     validation.one_of("table", table, get_args(TableKind.__value__))
-    if (
-        validation.one_of("continuation", continuation, get_args(Continuation.__value__))
-        == "expected"
-        and table != "own"
-    ):
+    validation.one_of("continuation", continuation, get_args(Continuation.__value__))
+    if continuation == "expected" and table != "own":
         raise ValueError('continuation="expected" needs table="own": how others explore is unknown')
     if isinstance(rule, type) or not (hasattr(rule, "solve") or callable(rule)):
         raise ValueError(f"rule must be an object with a solve(stage) method, not {rule!r}")

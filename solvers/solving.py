@@ -51,9 +51,8 @@ def solve(
         if totals is not None and len(values) == 1:
             values = np.array([plan.values, totals - plan.values])
         policies = policies_of(game.space, plan.strategies)
-        return Solution(
-            game, values, values @ game.initial, policies, plan.gap, method, budget.iterations + 1
-        )
+        start_values, iterations = values @ game.initial, budget.iterations + 1
+        return Solution(game, values, start_values, policies, plan.gap, method, iterations)
 
     with Budget(tolerance, max_iterations, time_limit, progress) as budget:
         try:
@@ -67,9 +66,8 @@ def solve(
                 return labelled(zero_sum.solve_zero_sum(game, 0, budget, method))
             return labelled(general_sum.solve_general_sum(game, budget, method))
         except LimitError as error:
-            error.best = budget.best and replace(
-                labelled(budget.best), iterations=budget.iterations
-            )
+            if budget.best:
+                error.best = replace(labelled(budget.best), iterations=budget.iterations)
             raise
 
 

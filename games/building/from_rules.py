@@ -113,9 +113,8 @@ class Tabulation[State: Hashable, Action: Hashable]:
     def _space(self) -> Space:
         sizes = np.array([[len(legal) for legal in by_state] for by_state in self._legal])
         by_state = itertools.chain.from_iterable(self._legal)
-        layout = ragged_layout(
-            sizes, np.fromiter(itertools.chain.from_iterable(by_state), np.int32)
-        )
+        actions = np.fromiter(itertools.chain.from_iterable(by_state), np.int32)
+        layout = ragged_layout(sizes, actions)
         return Space(tuple(self._states), tuple(map(tuple, self._action_numbers)), layout)
 
     def _add_state(self, state: State) -> int:

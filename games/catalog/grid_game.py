@@ -52,11 +52,10 @@ def grid_game(number: int = 1, *, moves_into_walls: bool = False, discount: floa
         both = itertools.product(*map(landings, cells, moves))
         return [(p * q, *result(cells, (first, second))) for (p, first), (q, second) in both]
 
-    open_cells = [
-        [cell for cell in itertools.product(range(3), range(3)) if cell != goal] for goal in goals
-    ]
-    start = {
-        pair: float(pair == STARTS) for pair in itertools.product(*open_cells) if pair[0] != pair[1]
+    grid = [(row, column) for row in range(3) for column in range(3)]
+    pairs = itertools.product(*([cell for cell in grid if cell != goal] for goal in goals))
+    start: dict[Cells, float] = {
+        pair: float(pair == STARTS) for pair in pairs if pair[0] != pair[1]
     }
     game = Game.from_rules(start, actions, outcomes, discount=discount, name=f"grid_game_{number}")
     return replace(game, board=board)

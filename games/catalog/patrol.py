@@ -1,5 +1,6 @@
 """A guard and an intruder on any networkx graph."""
 
+import itertools
 from collections.abc import Hashable
 from typing import TYPE_CHECKING
 
@@ -52,9 +53,7 @@ def patrol(
             return [(caught, None, (penalty, -penalty)), (1 - caught, moved, (0 - loot, loot))]
         return [(1, moved, (0 - loot, loot))]
 
-    apart: list[Nodes] = [
-        (guard, intruder) for guard in graph for intruder in graph if guard != intruder
-    ]
+    apart: list[Nodes] = list(itertools.permutations(graph, 2))
     return Game.from_rules(
         dict.fromkeys(apart, 1 / len(apart)),
         lambda state: [moves[node] for node in state],

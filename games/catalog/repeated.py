@@ -34,9 +34,8 @@ def repeated_game(stage: Game | None = None, *, memory: int = 1, discount: float
 
     def outcomes(rounds: Rounds, joint_action: Round) -> list[Outcome[Rounds]]:
         remembered = (*rounds, joint_action)[len(rounds) == memory :]
-        return [
-            (chance, remembered, paid) for chance, _, paid in game.outcomes_of(only, joint_action)
-        ]
+        listed = game.outcomes_of(only, joint_action)
+        return [(chance, remembered, paid) for chance, _, paid in listed]
 
     legal, name = game.legal_actions(only), f"repeated_game of {game.name}"
     start: Rounds = ()

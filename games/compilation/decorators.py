@@ -84,9 +84,8 @@ def is_compilable(value: object) -> bool:
     cls = type(value)
     if cls not in methods.exposed and "_is_compiled" in vars(cls):
         compiled(cls)  # it was sent from another process
-    return (cls in methods.exposed or not methods.methods_of(cls)) and all(
-        map(is_compilable, value)
-    )
+    has_no_python_methods = cls in methods.exposed or not methods.methods_of(cls)
+    return has_no_python_methods and all(map(is_compilable, value))
 
 
 def fastest[Result](function: Callable[..., Result], *arguments: object) -> Callable[..., Result]:

@@ -24,9 +24,8 @@ def _compiled_check(
     python = context.get_python_api(builder)
     kind = ir.FunctionType(ir.IntType(32), [])
     lock = python.gil_ensure()
-    failed = builder.call(
-        cgutils.get_or_insert_function(builder.module, kind, "PyErr_CheckSignals"), []
-    )
+    check = cgutils.get_or_insert_function(builder.module, kind, "PyErr_CheckSignals")
+    failed = builder.call(check, [])
     python.gil_release(lock)
     with cgutils.if_unlikely(builder, cgutils.is_true(builder, failed)):
         context.call_conv.return_exc(builder)

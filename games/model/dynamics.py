@@ -96,9 +96,8 @@ class Mechanics:
             ]
 
         chances = from_rules.start_chances(start)
-        space, table = from_rules.Tabulation(legal, outcomes, max_states, max_outcomes).walk(
-            chances
-        )
+        tabulation = from_rules.Tabulation(legal, outcomes, max_states, max_outcomes)
+        space, table = tabulation.walk(chances)
         table = validation.checked_outcomes(space, table._replace(rewards=0 - table.rewards))
         arrays = table.start, table.next_state, table.rewards, validation.initial(space, chances)
         for array in arrays:

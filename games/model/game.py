@@ -267,9 +267,7 @@ class Game:
         start, probability, _, rewards = self.outcomes
         expected = np.array([np.add.reduceat(probability * paid, start[:-1]) for paid in rewards.T])
         if self.discount == 1:  # a fair bet, off by its rounding, would be a way to gain for ever
-            stakes = np.array(
-                [np.add.reduceat(probability * np.abs(paid), start[:-1]) for paid in rewards.T]
-            )
+            stakes = np.add.reduceat(probability * np.abs(rewards.T), start[:-1], axis=1)
             expected[np.abs(expected) <= 4 * EPSILON * stakes] = 0
         return read_only(expected)
 

@@ -26,9 +26,8 @@ class JointPolicy(Mapping[Hashable, dict[tuple[Hashable, ...], float]]):
 
     def __init__(self, space: Space, probabilities: ArrayLike | _Correlated) -> None:
         self.space = space
-        table = validation.numbers(
-            "probabilities", getattr(probabilities, "distribution", probabilities)
-        )
+        given = getattr(probabilities, "distribution", probabilities)
+        table = validation.numbers("probabilities", given)
         shape = space.n_states, *map(len, space.actions)
         flat = table.ravel() if shape in (table.shape, (1, *table.shape)) else table
         n_joints = int(space.layout.joint_start[-1])
@@ -76,10 +75,8 @@ def joint_play(policies: Sequence[Policy], recommendations: Mapping[int, Floats]
     piece_keys, joint_keys = starts[edges[:-1].astype(int)], starts[states]
     for player, own in thresholds.items():
         offset = space.joint_offsets(player)
-        piece_keys, joint_keys = (
-            piece_keys + offset[own.searchsorted(edges[1:])],
-            joint_keys + offset,
-        )
+        piece_keys = piece_keys + offset[own.searchsorted(edges[1:])]
+        joint_keys = joint_keys + offset
         strategies[slice(*space.layout.choice_start[player, [0, -1]])] = 1
     signalled = np.bincount(piece_keys, np.diff(edges), len(states))[joint_keys]
     return JointPolicy(space, signalled * space.joint_weights(strategies))

@@ -39,10 +39,8 @@ class Outline:
         *,
         discount: float,
     ) -> None:
-        discount, listed = (
-            validation.fraction("discount", discount),
-            validation.listed("states", states),
-        )
+        discount = validation.fraction("discount", discount)
+        listed = validation.listed("states", states)
         if not listed or None in listed:
             raise ValueError(
                 "states must list at least one state, and None stands for an episode's end"

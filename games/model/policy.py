@@ -37,9 +37,8 @@ class Policy(Mapping[Hashable, dict[Hashable, float]]):
         self.player = validation.player_number(player, space.n_players)
         self._start = space.choice_start(player)
         flat = validation.numbers("probabilities", probabilities)
-        validation.shaped(
-            "probabilities, one for each legal action,", flat, (int(self._start[-1]),)
-        )
+        n_choices = int(self._start[-1])
+        validation.shaped("probabilities, one for each legal action,", flat, (n_choices,))
         self.probabilities = validation.distributions(
             flat.copy(),
             self._start,
@@ -81,12 +80,9 @@ class Policy(Mapping[Hashable, dict[Hashable, float]]):
         return f"Policy(player={self.player}, {{{', '.join(shown)}}})"
 
     def _repr_html_(self) -> str:
-        rows = (
-            (state, describe_choice(choice)) for state, choice in islice(self.items(), SHOWN_STATES)
-        )
-        return html_table(
-            f"Policy of player {self.player}", ("state", "plays"), *rows, n_states=len(self)
-        )
+        rows = ((state, describe_choice(self[state])) for state in islice(self, SHOWN_STATES))
+        caption = f"Policy of player {self.player}"
+        return html_table(caption, ("state", "plays"), *rows, n_states=len(self))
 
 
 def describe_choice(choice: Mapping[Hashable, float]) -> str:

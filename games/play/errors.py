@@ -27,9 +27,8 @@ class PlayError(ValueError):
 
     def labelled(self, space: Space) -> ValueError:
         kind, player, state, detail = self.args
-        legal = dict(
-            zip(space.layout.legal(player, state).tolist(), space.legal_actions(player, state))
-        )
+        numbers = space.layout.legal(player, state).tolist()
+        legal = dict(zip(numbers, space.legal_actions(player, state)))
         return ValueError(
             _MESSAGES[kind].format(
                 player=player,

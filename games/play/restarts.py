@@ -38,9 +38,8 @@ def _astray(game: Game, weights: Floats | None) -> Booleans:
     joint_start = game.space.layout.joint_start
     if weights is not None:
         probability = probability * weights[owners(start)]
-    moves = transition_matrix(
-        start[joint_start], probability, game.episodic_next_state, game.n_states
-    )
+    by_state = start[joint_start]
+    moves = transition_matrix(by_state, probability, game.episodic_next_state, game.n_states)
     # The end of an episode is one more state, which leads to the starts.
     graph = sparse.vstack([moves, sparse.csr_array([np.append(game.initial, 0)])], format="csr")
     _, classes = csgraph.connected_components(graph, connection="strong")

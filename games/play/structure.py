@@ -57,9 +57,8 @@ def transition_graph(game: Game, policies: Profile | None = None) -> Graph:
     sources = owners(game.space.layout.joint_start)[rows]
     labels = [*game.states, _EPISODE_END]
     moves = np.unique(sources * len(labels) + targets).tolist()
-    graph.add_edges_from(
-        (labels[move // len(labels)], labels[move % len(labels)]) for move in moves
-    )
+    pairs = (divmod(move, len(labels)) for move in moves)
+    graph.add_edges_from((labels[source], labels[target]) for source, target in pairs)
     if _EPISODE_END in graph:
         graph.add_edges_from((_EPISODE_END, state) for state in _start_states(game))
     return graph

@@ -152,6 +152,5 @@ def ragged_layout(sizes: Integers, actions: Integers) -> Layout:
 def full_layout(n_states: int, n_actions: Sequence[int]) -> Layout:
     """The layout in which every action is legal in every state."""
     sizes = np.repeat(np.array(n_actions, dtype=np.int64)[:, None], n_states, axis=1)
-    return ragged_layout(
-        sizes, np.concatenate([np.tile(np.arange(n), n_states) for n in n_actions])
-    )
+    actions = np.concatenate([np.tile(np.arange(n), n_states) for n in n_actions])
+    return ragged_layout(sizes, actions)

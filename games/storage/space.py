@@ -32,9 +32,8 @@ class Space:
         starts, legal, _ = self.layout
         sizes = np.diff(starts)
         fits = sizes.shape == (self.n_players, self.n_states) and sizes.size and sizes.min() > 0
-        if not (
-            fits and legal.shape == (sizes.sum(),) and sizes.prod(axis=0, dtype=float).sum() < 2**62
-        ):
+        can_be_counted = fits and sizes.prod(axis=0, dtype=float).sum() < 2**62
+        if not (can_be_counted and legal.shape == (sizes.sum(),)):
             raise ValueError("the layout must give each player an action in each of the states")
         if not all(map(np.array_equal, self.layout, ragged_layout(sizes, legal))):
             raise ValueError("the layout's arrays do not fit together")
@@ -158,9 +157,8 @@ class Space:
     def same_game(self, other: Space) -> bool:
         """Whether every policy means the same in both spaces."""
         players = range(self.n_players)
-        return other.n_players == self.n_players and all(
-            self.same_choices(other, p) for p in players
-        )
+        alike = (self.same_choices(other, player) for player in players)
+        return other.n_players == self.n_players and all(alike)
 
     @cached_property
     def _state_numbers(self) -> dict[Hashable, int]:

@@ -43,10 +43,10 @@ def not_negative(name: str, value: object) -> float:
     return float(value)
 
 
-def one_of[Choice](name: str, value: Choice, choices: tuple[object, ...]) -> Choice:
+def one_of[Choice](name: str, value: object, choices: tuple[Choice, ...]) -> Choice:
     if not isinstance(value, Hashable) or value not in choices:
         raise ValueError(f"{name} must be one of {choices}, not {value!r}")
-    return value
+    return choices[choices.index(value)]
 
 
 def player_number(player: object, n_players: int) -> int:

@@ -205,11 +205,10 @@ def _parts_of_environment(environment: Environment) -> list[str]:
 def _probe(environment: Environment) -> Iterator[str]:
     sight, rng, played = environment.reset(0), random.Random(0), []
     for _ in range(_PROBING_STEPS):
-        actions = [
-            labels[int(places[int(rng.random() * len(places))])]
-            for labels, mask in zip(environment.actions, sight.masks)
-            for places in [np.flatnonzero(mask) if np.any(mask) else range(len(labels))]
-        ]
+        actions = []
+        for labels, mask in zip(environment.actions, sight.masks):
+            legal = np.flatnonzero(() if mask is None else mask).tolist() or range(len(labels))
+            actions.append(labels[legal[int(rng.random() * len(legal))]])
         after, rewards, truncated = environment.step(actions)
         played.append((after and after.state, [f"{one:.9g}" for one in rewards], truncated))
         sight = environment.reset(None) if after is None or truncated else after

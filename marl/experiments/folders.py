@@ -76,7 +76,5 @@ def _require_same(folder: Path, ours: Mapping[str, object], theirs: Mapping[str,
 def _require_space(folder: Path, n_bytes: int) -> None:
     free = shutil.disk_usage(folder).free
     if free + sum(path.stat().st_size for path in folder.glob("*.*")) < n_bytes:
-        message = (
-            f"the results need about {n_bytes / 1e6:,.1f} MB, and {free / 1e6:,.1f} MB are free"
-        )
-        raise OSError(errno.ENOSPC, message, str(folder))
+        sizes = f"{n_bytes / 1e6:,.1f} MB, and {free / 1e6:,.1f} MB are free"
+        raise OSError(errno.ENOSPC, f"the results need about {sizes}", str(folder))

@@ -5,11 +5,10 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from games.adapters.live import LiveGame
 from games.formats.files import PathLike
-from games.model.display import html_table
+from games.model.display import Frame, html_table
 from games.model.game import Game
 from games.model.policy import Policy
 from games.storage import validation
@@ -22,20 +21,16 @@ from marl.experiments.rows import all_columns, labelled_rows
 from marl.experiments.store import read_store
 from marl.experiments.sweeps import without_option
 from marl.reporting import curves
+from marl.reporting.curves import Axes, Figure
 from marl.reporting.intervals import mean_and_margin, with_margin
 from marl.reporting.report import Section, write_report
-
-if TYPE_CHECKING:
-    import pandas as pd
-    from matplotlib.axes import Axes
-    from matplotlib.figure import Figure
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Results:
     """With several games, `results[name]` is the part for one, which is what most methods need."""
 
-    rows: pd.DataFrame
+    rows: Frame
     settings: Settings
     games: Mapping[str, Game | LiveGame] = field(default_factory=dict)
     policies: Mapping[tuple[str, str], tuple[Policy, ...]] = field(default_factory=dict)
@@ -85,7 +80,7 @@ class Results:
                 found[column] = kind, option, values
         return found
 
-    def to_frame(self) -> pd.DataFrame:
+    def to_frame(self) -> Frame:
         """A row for each game, seed, checkpoint, entrant, opponent and seat.
 
         Swept options are columns, and all the settings are in its `attrs`.
@@ -99,11 +94,11 @@ class Results:
         return frame
 
     @cached_property
-    def scores(self) -> pd.DataFrame:
+    def scores(self) -> Frame:
         """The measures by entrant, seed and checkpoint, over all seats and opponents."""
         return scores_of(self._one_game(), self.settings["protocol"])
 
-    def standings(self) -> pd.DataFrame:
+    def standings(self) -> Frame:
         """The entrants after training, best first: each measure and its 95% margin."""
         import pandas as pd
 
@@ -117,14 +112,14 @@ class Results:
         table = pd.DataFrame(columns)
         return table.sort_values(first.name, ascending=first.lower_is_better, kind="stable")
 
-    def differences(self, measure: str | None = None) -> pd.DataFrame:
+    def differences(self, measure: str | None = None) -> Frame:
         """Each pair's difference after training, seed by seed: its mean, 95% margin, and p-value, the
         last also with Holm's correction for the number of pairs."""
         measure = self._measure(measure)
         by_seed = _at_end(self.scores).pivot(index="seed", columns="entrant", values=measure)
         return statistics.paired_differences(by_seed[self.standings().index])
 
-    def cross_table(self, *, margins: bool = False) -> pd.DataFrame:
+    def cross_table(self, *, margins: bool = False) -> Frame:
         """Each entrant's last payoff against each opponent, or the 95% margins of those."""
         if not self.has_meetings:
             raise ValueError("there is no cross-table, since no two entrants have met")
@@ -134,7 +129,7 @@ class Results:
         table = summary["margin" if margins else "mean"].unstack()
         return table.reindex(index=order, columns=order.rename("opponent"))
 
-    def ranking(self) -> pd.DataFrame:
+    def ranking(self) -> Frame:
         """One that stays sensible when wins go in a circle, and when an entrant has near copies.
 
         `weight` is the entrant's share in the mixture that secures the most in the cross-table, and
@@ -211,7 +206,7 @@ class Results:
     def _repr_html_(self) -> str:
         return "".join(html_table(name, *self[name].standings_text()) for name in self.game_names)
 
-    def _one_game(self) -> pd.DataFrame:
+    def _one_game(self) -> Frame:
         if len(self.game_names) > 1:
             example = f"results[{self.game_names[0]!r}]"
             raise ValueError(f"these are the results of several games; pick one, as {example}")
@@ -243,5 +238,5 @@ class Results:
         return section
 
 
-def _at_end(frame: pd.DataFrame) -> pd.DataFrame:
+def _at_end(frame: Frame) -> Frame:
     return frame[frame["steps"] == frame["steps"].max()]

@@ -23,18 +23,14 @@ class Estimate:
         self, seen: Experience, n_own: Integers, n_others: Integers, discount: float, from_log: bool
     ) -> None:
         self._seen, self._discount = seen, min(discount, _LARGEST_DISCOUNT)
-        self._shapes, self._is_undiscounted, self._from_log = (
-            (n_own, n_others),
-            not criterion_of(discount).contracts,
-            from_log,
-        )
+        self._shapes, self._from_log = (n_own, n_others), from_log
+        self._is_undiscounted = not criterion_of(discount).contracts
         self._choices = np.repeat(np.arange(n_own.sum()), np.repeat(n_others, n_own))  # by entry
         self._states = np.repeat(np.arange(len(n_own)), n_own)  # by choice
         self._tried = np.bincount(self._choices, seen.visits) > 0
         self._kept = self._tried | (np.bincount(self._states, self._tried) == 0)[self._states]
-        sizes = np.array(
-            [np.bincount(self._states[self._kept]), n_others][: 1 + (n_others.max() > 1)]
-        )
+        n_kept = np.bincount(self._states[self._kept])
+        sizes = np.array([n_kept, n_others] if n_others.max() > 1 else [n_kept])
         actions = tuple(range(n.max()) for n in sizes)
         self._space = Space(range(len(n_own)), actions, ragged_layout(sizes, ranks(sizes.ravel())))
         self._moves, self._rewards = self._filled_in()
@@ -49,10 +45,8 @@ class Estimate:
 
     def _solution(self, rewards: Floats) -> tuple[Floats, Floats]:
         solution = self._solve(rewards)
-        strategies, values = (
-            1 / np.bincount(self._states)[self._states] * self._kept,
-            solution.values[0],
-        )
+        values = solution.values[0]
+        strategies = 1 / np.bincount(self._states)[self._states] * self._kept
         strategies[self._tried] = solution.policies[0].probabilities[self._tried[self._kept]]
         if not self._is_undiscounted:
             return strategies, values
@@ -87,9 +81,8 @@ class Estimate:
 
         seen, n_states, n_steps = self._seen, self._space.n_states, self._seen.visits.sum() or 1
         counts, was_tried = seen.transitions(n_states), seen.visits > 0
-        by_choice = sparse.csr_array(
-            (np.ones(len(was_tried)), (self._choices, range(len(was_tried))))
-        )
+        entries = np.arange(len(was_tried))
+        by_choice = sparse.csr_array((np.ones(len(entries)), (self._choices, entries)))
         guess = by_choice @ seen.rewards / np.maximum(by_choice @ was_tried, 1)
         guess[~self._tried] = seen.rewards @ seen.visits / n_steps
 
@@ -97,9 +90,8 @@ class Estimate:
         is_end = self._from_log & self._kept[unseen] & (arrivals[self._states[unseen]] > 1)
         ending, guess[unseen[is_end]] = np.where(is_end, 1, arrivals[-1] / n_steps), 0
         places = np.tile(unseen, 2), np.append(self._states[unseen], np.full(len(unseen), n_states))
-        idling = sparse.csr_array(
-            (np.append(1 - ending, ending), places), (len(guess), n_states + 1)
-        )
+        chances = np.append(1 - ending, ending)
+        idling = sparse.csr_array((chances, places), (len(guess), n_states + 1))
         guessed = by_choice @ _normalised(counts) + idling
         moves = counts + sparse.diags_array(1.0 - was_tried) @ by_choice.T @ guessed
         return _normalised(moves.tocsr()), np.where(was_tried, seen.rewards, guess[self._choices])

@@ -82,15 +82,13 @@ class Experience(NamedTuple):
 
         used = self.links[1 : self.links[0, COUNT] + 1]
         places = used[:, ENTRY], used[:, NEXT_STATE] % (n_states + 1)
-        return sparse.csr_array(
-            (used[:, COUNT].astype(float), places), (len(self.visits), n_states + 1)
-        )
+        shape = len(self.visits), n_states + 1
+        return sparse.csr_array((used[:, COUNT].astype(float), places), shape)
 
 
 def new_experience(seat: Seat, n_entries: int) -> Experience:
     n_links = min(max(seat.outline.n_outcomes, 2**16), n_entries * (seat.n_states + 1))
     visits, first_link = np.zeros((2, n_entries), np.int64)
     rewards, squares, spread = np.zeros((3, n_entries))
-    return Experience(
-        visits, rewards, squares, spread, first_link, np.zeros((n_links + 1, 4), np.int64)
-    )
+    links = np.zeros((n_links + 1, 4), np.int64)
+    return Experience(visits, rewards, squares, spread, first_link, links)

@@ -44,9 +44,8 @@ class Boltzmann(NamedTuple):
         best, total = largest(weights), 0.0
         temperature = max(self.temperature.at(visits, steps), TINY)  # a schedule may end at 0
         for action in range(len(weights)):
-            weights[action] = math.exp(
-                max(weights[action] - best, -800 * temperature) / temperature
-            )
+            shortfall = min(best - weights[action], 800 * temperature)
+            weights[action] = math.exp(-shortfall / temperature)
             total += weights[action]
         for action in range(len(weights)):
             weights[action] /= total

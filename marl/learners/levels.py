@@ -87,7 +87,6 @@ def default_step_size(discount: float, trace_decay: float) -> Schedule:
 
 def new_levels(discount: float, n_entries: int, *, wanted: bool) -> Levels:
     are_kept = wanted and 1 - discount < 1 / USUAL_HORIZON
-    longest = (
-        criterion.reach if (criterion := criterion_of(discount)).contracts else float(USUAL_HORIZON)
-    )
+    criterion = criterion_of(discount)
+    longest = criterion.reach if criterion.contracts else float(USUAL_HORIZON)
     return Levels(discount, np.full(n_entries if are_kept else 0, longest), np.zeros(1, bool))

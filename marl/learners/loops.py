@@ -82,10 +82,8 @@ def _own_problem(
 
     # A rule that expects the worst of the others would expect it after a switch, too.
     worst = np.minimum.reduceat(np.where(tried, entries.values, np.inf), first_entry[:-1])
-    is_wary = (
-        np.minimum.reduceat(np.where(unseen, np.inf, surplus), first_column[:-1])
-        >= surplus[expected]
-    )
+    least_surplus = np.minimum.reduceat(np.where(unseen, np.inf, surplus), first_column[:-1])
+    is_wary = least_surplus >= surplus[expected]
     earnings = np.where(is_wary[states], worst, entries.values[picked])
     moves = _or_ending(entries.counts[picked], tried[picked])
     return moves, entries.rewards[picked], np.where(tried[picked], earnings, -np.inf)
@@ -98,9 +96,8 @@ def _or_ending(counts: Sparse, kept: Booleans) -> Sparse:
     ended = np.flatnonzero(~kept)
     places = ended, np.full(len(ended), counts.shape[1] - 1)
     shares = np.divide(1, counts.sum(axis=1), out=np.zeros(len(kept)), where=kept)
-    return sparse.diags_array(shares) @ counts + sparse.csr_array(
-        (np.ones(len(ended)), places), counts.shape
-    )
+    endings = sparse.csr_array((np.ones(len(ended)), places), counts.shape)
+    return sparse.diags_array(shares) @ counts + endings
 
 
 def _best_rows(states: Integers, rows: Sparse, rewards: Floats) -> tuple[Booleans, Floats]:

@@ -113,9 +113,8 @@ class OptimisticVi(NamedTuple):
         return self._estimate().values()
 
     def _estimate(self) -> Estimate:
-        return Estimate(
-            self.experience, *self.upper.shapes(), self.discount, bool(self.from_log[0])
-        )
+        from_log = bool(self.from_log[0])
+        return Estimate(self.experience, *self.upper.shapes(), self.discount, from_log)
 
 
 @algorithm

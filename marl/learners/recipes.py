@@ -3,7 +3,7 @@
 import functools
 import inspect
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import get_args
 
 import numpy as np
@@ -35,17 +35,12 @@ class Algorithm:
 
     def __repr__(self) -> str:
         declared = inspect.signature(ALGORITHMS[self.name]).parameters
-        changed = {
-            name: value
+        changed = (
+            f"{name}={value!r}"
             for name, value in self.options.items()
             if repr(value) != repr(declared[name].default)
-        }
-        return replace(self, options=changed).spelled_out()
-
-    def spelled_out(self) -> str:
-        """The call, with the options that are at their defaults as well."""
-        options = (f"{name}={value!r}" for name, value in self.options.items())
-        return f"{self.name}({', '.join([*map(repr, self.arguments), *options])})"
+        )
+        return f"{self.name}({', '.join([*map(repr, self.arguments), *changed])})"
 
 
 def algorithm[**Arguments](make: Callable[Arguments, Builder]) -> Callable[Arguments, Algorithm]:
@@ -57,9 +52,8 @@ def algorithm[**Arguments](make: Callable[Arguments, Builder]) -> Callable[Argum
         if unknown := options.keys() - signature.parameters.keys():
             known = ", ".join(signature.parameters) or "none"
             raise TypeError(f"{make.__name__} has no option {min(unknown)!r}; it has {known}")
-        bound = signature.bind(
-            *arguments, **{name: _plain(value) for name, value in options.items()}
-        )
+        plain = {name: _plain(value) for name, value in options.items()}
+        bound = signature.bind(*arguments, **plain)
         bound.apply_defaults()
         return Algorithm(make.__name__, make(*bound.args, **bound.kwargs), bound.args, bound.kwargs)
 

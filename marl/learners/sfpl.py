@@ -215,9 +215,8 @@ class Sfpl(NamedTuple):
         rows = owners(start)
         seen, totals = self.model.outcome_counts(), self.model.counts[self.model.tally[rows]]
         uniform = 1 / np.diff(start)[rows]
-        return problem.reveal_dynamics().with_probabilities(
-            np.divide(seen, totals, uniform, where=totals > 0)
-        )
+        frequencies = np.divide(seen, totals, uniform, where=totals > 0)
+        return problem.reveal_dynamics().with_probabilities(frequencies)
 
 
 @kernel
@@ -244,10 +243,8 @@ def sfpl(
     `seeded_histories` starts each history with every action. `pooled` counts together the states
     that the game declares to share a law. `backups` updates that many more states at each step.
     """
-    rate, extra = (
-        as_schedule("exploration", exploration),
-        validation.whole_number("backups", backups),
-    )
+    rate = as_schedule("exploration", exploration)
+    extra = validation.whole_number("backups", backups)
 
     def build(seat: Seat) -> Sfpl:
         if seat.n_players != 1:

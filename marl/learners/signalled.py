@@ -56,10 +56,8 @@ class Signalled(NamedTuple):
     def recommendations(self) -> Floats:
         """For each joint action, the chance that the signal picks it in its state."""
         table, layout = solved_copy(self.learner.table), self.layout
-        chances, starts = (
-            cast(Correlated, table.rule).recommendations,
-            layout.choice_start[self.player],
-        )
+        chances = cast(Correlated, table.rule).recommendations
+        starts = layout.choice_start[self.player]
         if self.learner.paths.are_kept():  # where its policy leaves a loop, so does its part
             policy, states = self.policy(), owners(starts)
             changed = np.unique(states[policy != table.strategies[starts[0] : starts[-1]]])

@@ -100,9 +100,8 @@ class Table(NamedTuple):
     def own_cells(self) -> Floats:
         """`[entry]`: the cells of the learner's own rewards."""
         states = owners(self.entry_start)
-        return self.cells[
-            np.arange(len(states)) + (len(self.tracked) - 1) * self.entry_start[states]
-        ]
+        skipped = (len(self.tracked) - 1) * self.entry_start[states]
+        return self.cells[np.arange(len(states)) + skipped]
 
     def shapes(self) -> tuple[Integers, Integers]:
         """By state, the number of own actions, and of entries for each of those."""
@@ -133,9 +132,8 @@ def _tell(rule: LearningRule, table: Table, state: int, entry: int) -> None:
 
 def solved_copy(table: Table) -> Table:
     """The table with every state solved. A rule may remember its solves, so this is on a copy."""
-    copy = deepcopy(
-        table, memo={id(shared): shared for shared in (table.layout, table.cells, table.visits)}
-    )
+    shared = {id(part): part for part in (table.layout, table.cells, table.visits)}
+    copy = deepcopy(table, memo=shared)
     fastest(_solve_all, copy)(copy)
     return copy
 

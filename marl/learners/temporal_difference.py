@@ -73,9 +73,8 @@ class TemporalDifference(NamedTuple):
 
         self.state_visits[step.state] += 1
         self.last.hold(step, entry, self.table.tracked)
-        waits_for_next_entry = self.continuation == PLAYED and not (
-            step.terminated or step.truncated
-        )
+        goes_on = not (step.terminated or step.truncated)
+        waits_for_next_entry = self.continuation == PLAYED and goes_on
         if not waits_for_next_entry:
             self._learn_last(NO_ENTRY)
         if step.truncated:
@@ -86,11 +85,8 @@ class TemporalDifference(NamedTuple):
         """Update the last step's entry, from `next_entry` or else from the next state's stage."""
         table, steps = self.table, self.last.steps_learned()
         state, entry, next_state = self.last.release()
-        tracing, patient, off_policy = (
-            self.traces.fade > 0,
-            self.levels.are_kept(),
-            self.continuation == VALUE,
-        )
+        tracing, patient = self.traces.fade > 0, self.levels.are_kept()
+        off_policy = self.continuation == VALUE
         if next_state != END and (next_entry == NO_ENTRY or patient):
             table.solved(next_state)
         if patient or (tracing and off_policy):
@@ -135,10 +131,8 @@ class TemporalDifference(NamedTuple):
         total, unshown, floor = 0.0, 0.0, exploration / len(weights)
         for action in range(len(weights)):
             share = floor + (1 - exploration) * weights[action]
-            if (
-                self.table.from_log[0]
-                and not self.table.visits[self.table.entry_start[state] + action]
-            ):
+            entry = self.table.entry_start[state] + action
+            if self.table.from_log[0] and not self.table.visits[entry]:
                 unshown += share
             else:
                 total += share * stage.table[0, action, 0]

@@ -35,9 +35,8 @@ class Traces(NamedTuple):
             if self.places[item, 1] == entry:
                 own += trace
             elif trace * self.fade >= NEGLIGIBLE:
-                self._put(
-                    kept, self.places[item, 0], self.places[item, 1], trace, self.weights[item, 1]
-                )
+                its_state, its_entry = self.places[item, 0], self.places[item, 1]
+                self._put(kept, its_state, its_entry, trace, self.weights[item, 1])
                 kept += 1
         # Only a damaged list, with an entry twice, is longer.
         kept = min(kept, len(self.places) - 1)

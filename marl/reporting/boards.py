@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable, Mapping, Sequence
 from numbers import Integral
-from typing import TYPE_CHECKING, cast
+from typing import cast
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -11,10 +11,7 @@ from games.model.board import COMPASS, Board, Cell
 from games.model.game import Game
 from games.model.policy import PolicyLike
 from games.storage import validation
-from marl.reporting.curves import COLOURS, axes_or_new
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
+from marl.reporting.curves import COLOURS, Axes, axes_or_new
 
 
 def plot_grid[Move](

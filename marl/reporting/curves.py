@@ -14,10 +14,13 @@ from games.precision import NEGLIGIBLE
 from marl.reporting.intervals import mean_and_margin
 
 if TYPE_CHECKING:
+    import matplotlib.axes
+    import matplotlib.figure
     import pandas as pd
     from matplotlib.artist import Artist
-    from matplotlib.axes import Axes
-    from matplotlib.figure import Figure
+
+type Axes = matplotlib.axes.Axes
+type Figure = matplotlib.figure.Figure
 
 # Okabe and Ito's palette.
 COLOURS = ("#0072B2", "#E69F00", "#009E73", "#D55E00", "#CC79A7", "#56B4E9", "#000000", "#999999")
@@ -118,9 +121,11 @@ def axes_or_new(ax: Axes | None) -> Axes:
 
 def new_figure(rows: int = 1, columns: int = 1, size: tuple[float, float] = (6.4, 4.2)) -> Figure:
     """A figure with panels of this size that is only for saving, so it needs no screen."""
-    from matplotlib.figure import Figure
+    import matplotlib.figure
 
-    figure = Figure(figsize=(size[0] * columns, size[1] * rows), layout="constrained")
+    figure = matplotlib.figure.Figure(
+        figsize=(size[0] * columns, size[1] * rows), layout="constrained"
+    )
     figure.subplots(rows, columns)
     return figure
 

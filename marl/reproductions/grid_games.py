@@ -38,7 +38,7 @@ def reproduce(out: Path, seeds: Iterable[int]) -> list[Claim]:
                 match = marl.Match(anywhere, algorithm, seed=seed)
                 for steps in SNAPSHOTS:
                     match.run(steps - match.steps)
-                    values = [own[game.index(STARTS)] for own in match.values]
+                    values = np.array(match.values)[:, game.index(STARTS)]
                     error = np.abs(np.subtract(EQUILIBRIA[number], values)).max(axis=1).min()
                     regret = solvers.nash_conv(game, match.policies)
                     rows.append((number, name, seed, steps, error, regret))

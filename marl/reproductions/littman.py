@@ -79,10 +79,10 @@ def reproduce(out: Path, seeds: Iterable[int]) -> list[Claim]:
     scripts = {"random": game.policy(1), "hand-built": game.policy(1, hand_built)}
     for seed in seeds:
         for name, players in TRAINING.items():
-            policy = marl.train(game, players, steps=STEPS, seed=seed).policies[0]
+            policy, _ = game.profile(marl.train(game, players, steps=STEPS, seed=seed).policies)
             challenge = marl.train(game, [policy, Q], steps=STEPS, seed=seed)
             opponents = scripts | {
-                "learned challenger": challenge.policies[1],
+                "learned challenger": game.policy(1, challenge.policies[1]),
                 "exact challenger": solvers.best_response(game, policy, 1).policy,
             }
             for label, opponent in opponents.items():

@@ -41,7 +41,7 @@ def learn(game: games.Game, learners: Mapping[str, marl.Algorithm], seed: int) -
             match.run(steps - match.steps)
             seconds += time.process_time() - started
             row = {"learner": name, "seed": seed, "steps": steps, "cpu_seconds": seconds}
-            yield row | {"costs": -match.values[0], "policy": match.policies[0]}
+            yield row | {"costs": -np.asarray(match.values[0]), "policy": match.policies[0]}
             if name == PUBLISHED:
                 try:
                     estimate = solvers.solve(cast(Sfpl, match.agents[0]).estimated_game(game))

@@ -90,9 +90,8 @@ class LiveWorld:
         )
         own, table = legal[policy.player], np.asarray(policy)[: len(self.states)]
         table += (table * ~own).sum(axis=1, keepdims=True) / own.sum(axis=1, keepdims=True)
-        return Policy(
-            Space(tuple(self.states), policy.space.actions, layout), policy.player, table[own]
-        )
+        seen = Space(tuple(self.states), policy.space.actions, layout)
+        return Policy(seen, policy.player, table[own])
 
     def _number(self, sight: Sight) -> int:
         try:

@@ -78,9 +78,8 @@ def play(
         next_state, paid, disturbance, cut = world.step(state, actions, chance)
         rewards, terminated = lineup.collect(paid, 0), next_state == END
         truncated = not terminated and (cut or bool(counters[EPISODE_STEPS] + 1 == episode_length))
-        lineup.observe(
-            Step(state, actions, rewards, next_state, disturbance, terminated, truncated)
-        )
+        step = Step(state, actions, rewards, next_state, disturbance, terminated, truncated)
+        lineup.observe(step)
 
         over = terminated or truncated
         counters[STATE] = END if over else next_state

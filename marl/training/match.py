@@ -148,9 +148,8 @@ class Match:
         return self._totals.copy()
 
     def learned(self) -> dict[str, object]:
-        progress = Within(
-            self._counters, [END, 0, 0, 0], [self.game.space.n_states - 1, *[2**62] * 3]
-        )
+        highest = [self.game.space.n_states - 1, 2**62, 2**62, 2**62]
+        progress = Within(self._counters, [END, 0, 0, 0], highest)
         agents = {f"agent{player}": agent for player, agent in enumerate(self.agents)}
         return agents | {
             "progress": progress,
@@ -191,9 +190,7 @@ class Match:
             agents = list(map(self.watch.around, agents, range(len(agents)), starts))
         tallies: tuple[object, object] = self._counters, self._totals
         if not self.is_compiled:
-            agents = [
-                Stepper(agent, player, self.game.space) for player, agent in enumerate(agents)
-            ]
+            agents = [Stepper(one, player, self.game.space) for player, one in enumerate(agents)]
             tallies = self._counters.data, self._totals.data  # Python indexes these faster
         world, length = self._simulator(), self.episode_length or 0
         arguments = world, line_up(agents), self._chance, *tallies, length
@@ -201,20 +198,16 @@ class Match:
 
     def _simulator(self) -> Steppable:
         """It restarts play by itself only for a learner's sake, and if the user has set no length."""
-        fixed = {
-            one.player: one.probabilities for one in self.agents if isinstance(one, FixedPlayer)
-        }
-        return self._world.simulator(
-            self.episode_length is None and len(fixed) < len(self.agents), fixed
-        )
+        seated = (one for one in self.agents if isinstance(one, FixedPlayer))
+        fixed = {one.player: one.probabilities for one in seated}
+        restarts = self.episode_length is None and len(fixed) < len(self.agents)
+        return self._world.simulator(restarts, fixed)
 
     def own_policies(self) -> list[Policy | None]:
         """Over `game.space`, which for a live environment also has states and actions never seen."""
         found = enumerate(self._ask("policy"))
-        return [
-            None if own is None else as_policy(self.game.space, player, own)
-            for player, own in found
-        ]
+        space = self.game.space
+        return [None if own is None else as_policy(space, player, own) for player, own in found]
 
     def _ask(self, method: str) -> list[Floats | None]:
         with self._labelled_errors():

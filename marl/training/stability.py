@@ -34,10 +34,8 @@ class Watched(NamedTuple):
     def observe(self, step: Step) -> None:
         self.agent.observe(step)
         strategy = self.agent.solved_stage(step.state).strategy
-        reference, moved = (
-            block(self.reference, self.choice_start[step.state], strategy.shape),
-            False,
-        )
+        reference = block(self.reference, self.choice_start[step.state], strategy.shape)
+        moved = False
         for action in range(len(strategy)):
             moved |= abs(strategy[action] - reference[action]) > self.tolerance
         for action in range(len(strategy) if moved else 0):
@@ -72,10 +70,8 @@ class Watch:
 
     def compare(self, policies: Sequence[Policy | None]) -> None:
         for player, policy in enumerate(policies):
-            if (
-                policy
-                and np.abs(policy.probabilities - self.references[player]).max() > self.tolerance
-            ):
+            reference = self.references[player]
+            if policy and np.abs(policy.probabilities - reference).max() > self.tolerance:
                 self.references[player][:], self.quiet_steps[-1] = policy.probabilities, 0
 
     def learned(self) -> dict[str, object]:

@@ -57,10 +57,8 @@ class TabulatedWorld:
     def _restarts(self, fixed: Mapping[int, Floats]) -> Restarts:
         game, layout = self._game, self._game.space.layout
         if fixed:
-            own = (
-                fixed.get(p, np.ones(np.ptp(starts)))
-                for p, starts in enumerate(layout.choice_start)
-            )
+            sizes = np.ptp(layout.choice_start, axis=1)
+            own = (fixed.get(player, np.ones(size)) for player, size in enumerate(sizes))
             return restarts_of(game, game.space.joint_weights(np.concatenate(list(own))))
         if game not in _restarts:
             _restarts[game] = restarts_of(game)

@@ -36,9 +36,8 @@ def resting_rows(model: Model) -> Integers:
     safe = model.reward == 0
     if safe.any():
         risky: set[int] = set()
-        list(
-            Backward(model.row_start, model.matrix()).forced(np.flatnonzero(~safe).tolist(), risky)
-        )
+        backward = Backward(model.row_start, model.matrix())
+        list(backward.forced(np.flatnonzero(~safe).tolist(), risky))
         safe[list(risky)] = False
     return np.maximum.reduceat(np.where(safe, np.arange(len(safe)), -1), model.row_start[:-1])
 

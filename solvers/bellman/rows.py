@@ -76,9 +76,8 @@ def _back_up_rows(model: Model, values: Floats, earnings: Floats) -> None:
 def joint_model(game: Game, player: int) -> Model:
     start, probability, next_state, _ = game.outcomes
     reward = game.expected_rewards[player]
-    return Model(
-        game.space.layout.joint_start, start, probability, next_state, reward, game.discount
-    )
+    joint_start = game.space.layout.joint_start
+    return Model(joint_start, start, probability, next_state, reward, game.discount)
 
 
 def stage_payoffs(game: Game, values: Floats) -> Floats:

@@ -63,9 +63,8 @@ def regrets(game: Game, policies: Profile | JointPolicy) -> Floats:
     if isinstance(policies, JointPolicy):
         best = [best_signalled_response(game, policies.probabilities, player) for player in players]
     else:
-        best = [
-            best_response(game, game.profile(policies), player).start_value for player in players
-        ]
+        profile = game.profile(policies)
+        best = [best_response(game, profile, player).start_value for player in players]
     return np.maximum(best - earned, 0)
 
 

@@ -25,13 +25,11 @@ def best_signalled_response(game: Game, weights: Floats, player: int) -> float:
     others_part = played - space.joint_offsets(player)[played]
     results = others_part[source] + instead * space.strides(player)[states[source]]
     places = offsets(sizes)[heard[source]] + instead, results
-    rows = sparse.csr_array(
-        ((weights[played] / chance[heard])[source], places), (sizes.sum(), len(weights))
-    )
+    beliefs = (weights[played] / chance[heard])[source]
+    rows = sparse.csr_array((beliefs, places), (sizes.sum(), len(weights)))
     n = len(chance)
-    hearing = sparse.csr_array(
-        (np.append(chance, 1), (np.append(heard_in, game.n_states), np.arange(n + 1)))
-    )
+    signals = np.append(heard_in, game.n_states), np.arange(n + 1)
+    hearing = sparse.csr_array((np.append(chance, 1), signals))
     moves = rows @ model.matrix() @ hearing
     outcomes = outcomes_from(moves, (rows @ model.reward)[:, None], n)
     messages = Space(range(n), (range(sizes.max()),), ragged_layout(sizes[None], ranks(sizes)))

@@ -122,9 +122,8 @@ class _Search:
 
     def replies(self, joint: Joint, player: int, actions: Iterable[Hashable]) -> Floats:
         """The payoff of each of a player's actions, while the others keep to `joint`."""
-        return np.array(
-            [self._try((*joint[:player], one, *joint[player + 1 :])) for one in actions]
-        )
+        before, after = joint[:player], joint[player + 1 :]
+        return np.array([self._try((*before, one, *after)) for one in actions])
 
     def _try(self, joint: Joint) -> float:
         payoff = float(self._payoff(joint))

@@ -28,9 +28,8 @@ def solve_backward(game: Game, criterion: Horizon, budget: Budget) -> Iterator[P
     for left in range(horizon - 1, -1, -1):
         if stages is not None:
             sweep = stages.sweep(values[0])
-            step = Plan(
-                np.array([sweep.backed_up, 0 - sweep.backed_up]), sweep.strategies, sweep.regret
-            )
+            both = np.array([sweep.backed_up, 0 - sweep.backed_up])
+            step = Plan(both, sweep.strategies, sweep.regret)
         else:
             payoffs = stage_payoffs(game, values)
             require_finite(np.abs(payoffs).max())

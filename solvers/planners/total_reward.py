@@ -32,10 +32,8 @@ def solve_total_reward(
     sweeps = Sweeps(stopping, start)
     rows, chain, ordinary = sweeps.rows, sweeps.chain, ordinary_size(model.reward)
     while True:
-        evaluated, (values, margins) = (
-            rows.copy(),
-            _values_and_margins(chain, sweeps.values, ordinary),
-        )
+        evaluated = rows.copy()
+        values, margins = _values_and_margins(chain, sweeps.values, ordinary)
         sweeps.move_to(values)
         strategy = model.strategy(np.where(rows == stop, resting, rows))
         sweeps.sweep(margins)

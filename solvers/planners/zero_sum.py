@@ -66,9 +66,8 @@ class Stages:
         layout, sign = self.game.space.layout, (1.0, -1.0)[self.player]
         found = np.empty_like(values), np.empty(len(layout.choice_action))
         scratch = self._payoffs, self._room
-        sweep = Sweep(
-            values, *found, *_solve_stages(layout, self.model, sign, values, *scratch, *found)
-        )
+        errors = _solve_stages(layout, self.model, sign, values, *scratch, *found)
+        sweep = Sweep(values, *found, *errors)
         require_finite(sweep.size)
         return sweep
 
@@ -150,9 +149,8 @@ def _solve_undiscounted(stages: Stages, sweeps: Iterator[Sweep], budget: Budget)
                 pass  # these strategies nearly stall, and later ones may not
             else:
                 gap = max(float((upper - lower).max()), 0.0)
-                budget.offer(
-                    plan := Plan(current.backed_up.clip(lower, upper), current.strategies, gap)
-                )
+                plan = Plan(current.backed_up.clip(lower, upper), current.strategies, gap)
+                budget.offer(plan)
                 if gap <= (budget.tolerance or TOLERANCE * current.size):
                     return plan
         budget.tick()

@@ -79,9 +79,8 @@ def _maximise_least(game: Incentives, aims: Floats, solver: Solver | None) -> Fl
     for gains in deviations(game):
         used = np.flatnonzero(gains)
         # Each at its own scale, or the solver's tolerance would swallow those with small gains.
-        program.require(
-            program.dot(gains[used] / np.abs(gains).max(), (weights[j] for j in used)) <= 0
-        )
+        expected_gain = program.dot(gains[used] / np.abs(gains).max(), (weights[j] for j in used))
+        program.require(expected_gain <= 0)
     if not program.maximise(least):
         raise SolverError("the solver calls the program of a correlated equilibrium infeasible")
     return probabilities(weights)

@@ -79,10 +79,8 @@ def vertices_of(payoffs: Floats, deadline: Deadline) -> dict[tuple[Fraction, ...
     while waiting:
         deadline.require_time()
         cells, basic, nonbasic = waiting.pop()
-        here, point = (
-            tableau._replace(cells=cells, basic=basic, nonbasic=nonbasic),
-            np.empty(columns, object),
-        )
+        here = tableau._replace(cells=cells, basic=basic, nonbasic=nonbasic)
+        point = np.empty(columns, object)
         here.read_point(False, point)
         if total := point.sum():
             positive = sum(

@@ -42,10 +42,8 @@ def best_nash(
         payoffs, weights, (0, 1), lambda window: _best_by_program(window, weights, solver, deadline)
     )
     if found is None and can_list(*payoffs.shape[1:]):
-        return max(
-            extreme_equilibria(payoffs[0], payoffs[1], deadline),
-            key=lambda one: weights @ one.values,
-        )
+        listed = extreme_equilibria(payoffs[0], payoffs[1], deadline)
+        return max(listed, key=lambda one: weights @ one.values)
     if found is None:
         raise SolverError("near ties kept the solver from finding a certified equilibrium")
     return found
@@ -82,9 +80,8 @@ def _best_of(
     """`solve` gives the chance of each cell, when the players mix independently."""
 
     def judge(chances: Floats) -> tuple[float, NashSolution] | None:
-        found = checked_equilibrium(
-            payoffs[0], payoffs[1], chances.sum(axis=1), chances.sum(axis=0), replying
-        )
+        strategies = chances.sum(axis=1), chances.sum(axis=0)
+        found = checked_equilibrium(payoffs[0], payoffs[1], *strategies, replying)
         return None if found is None else (float(weights @ np.array(found.values)), found)
 
     try:

@@ -11,7 +11,8 @@ from marl.learners.memory import learned_arrays
 from tests.archives import parts_of, rewrite
 from tests.oracles import ragged_game
 
-FIXTURES = Path(__file__).parents[1] / "fixtures" / "format-1"
+FORMATS = sorted((Path(__file__).parents[1] / "fixtures").glob("format-*"))
+FORMAT_1 = FORMATS[0]
 GAMES = {"sfpl": games.inventory(3), "tit_for_tat": games.repeated_game()}
 # Arrays that are always written before they are read, and so need no saving.
 WORKING_ROOM = {"scratch", "workspace", "other_strategy", "others_strategy", "payoffs", "earnings"}
@@ -56,8 +57,12 @@ def test_a_resumed_match_equals_an_unbroken_one(name, tmp_path):
     assert match.steps == 650
 
 
-@pytest.mark.parametrize("path", sorted(FIXTURES.glob("match-*.npz")), ids=lambda path: path.stem)
-def test_a_match_of_format_1_opens_whole_and_goes_on(path):
+@pytest.mark.parametrize(
+    "path",
+    [path for folder in FORMATS for path in sorted(folder.glob("match-*.npz"))],
+    ids=lambda path: f"{path.parent.name}-{path.stem}",
+)
+def test_a_match_of_each_format_opens_whole_and_goes_on(path):
     match, (_, stored) = marl.load(path), parts_of(path)
     kept = {name: array.tolist() for name, array in stored.items() if name.startswith("match.")}
     loaded = {name: found.array.tolist() for name, found in learned_arrays(match, "match")}
@@ -66,7 +71,7 @@ def test_a_match_of_format_1_opens_whole_and_goes_on(path):
 
 
 def test_the_players_of_format_1_can_be_passed_again():
-    path, step_size = FIXTURES / "match-wolf_phc.npz", marl.visit_decay(0.5, start=0.5, delay=20)
+    path, step_size = FORMAT_1 / "match-wolf_phc.npz", marl.visit_decay(0.5, start=0.5, delay=20)
     for players in (marl.wolf_phc(), marl.wolf_phc(step_size=step_size)):
         assert shown(marl.load(path, players)) == shown(marl.load(path))
     with pytest.raises(ValueError, match="its players are"):
@@ -95,13 +100,13 @@ def test_algorithms_are_stored_as_data(tmp_path):
             marl.load(rewrite(path, facts | change, arrays))
 
 
-def test_the_other_kinds_of_format_1():
-    game = games.load(FIXTURES / "game.npz")
+@pytest.mark.parametrize("folder", FORMATS, ids=lambda folder: folder.name)
+def test_the_other_kinds_of_each_format(folder):
+    game = games.load(folder / "game.npz")
     assert game.outcomes_of(0, [1]) == [(0.25, 1, (-7,)), (0.5, 0, (1,)), (0.25, 0, (1,))]
-    assert dict(games.load(FIXTURES / "policy.npz")) == {0: {3: 1}, 1: {0: 1}, 2: {0: 1}, 3: {0: 1}}
-    assert marl.Learner(game, marl.q_learning()).restore(
-        FIXTURES / "learner.npz"
-    ).values.tolist() == [0, 5, 0, 0]
+    assert dict(games.load(folder / "policy.npz")) == {0: {3: 1}, 1: {0: 1}, 2: {0: 1}, 3: {0: 1}}
+    learner = marl.Learner(game, marl.q_learning()).restore(folder / "learner.npz")
+    assert learner.values.tolist() == [0, 5, 0, 0]
 
 
 def test_options_scripts_and_a_watch_for_stability_are_kept(tmp_path):
@@ -149,7 +154,7 @@ def test_a_users_agent_is_stored_as_arrays_and_never_as_code(tmp_path):
 
 @pytest.mark.parametrize("name", ["minimax_sarsa", "optimistic_vi", "sfpl"])
 def test_no_index_is_taken_on_trust(name, tmp_path):
-    facts, arrays = parts_of(FIXTURES / f"match-{name}.npz")
+    facts, arrays = parts_of(FORMAT_1 / f"match-{name}.npz")
     for key, array in arrays.items():
         if key.startswith("match.") and array.dtype.kind == "i":
             with pytest.raises(ValueError, match=f"{key} is out of range"):

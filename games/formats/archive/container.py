@@ -40,9 +40,7 @@ class Archive:
             self._parts = np.load(file, allow_pickle=False)
         require_size(sum(part.file_size for part in self._parts.zip.infolist()), max_bytes)
         with _unpacking():
-            facts = (
-                json.loads(self._parts.zip.read(_MANIFEST)) if _MANIFEST in self._parts else None
-            )
+            facts = _MANIFEST in self._parts and json.loads(self._parts.zip.read(_MANIFEST))
         if not isinstance(facts, dict) or facts.get("format") != FORMAT:
             raise ValueError(f"it is no {FORMAT} archive")
         self.facts: Mapping[str, object] = facts

@@ -34,13 +34,9 @@ class Correlated(NamedTuple):
         layout = seat.layout
         sizes = np.diff(layout.choice_start)
         payoffs = np.empty(seat.n_players * np.diff(layout.joint_start).max())
-        recommendations, workspace = (
-            np.zeros(layout.joint_start[-1]),
-            correlated_workspace(sizes, coarse=False, unit=seat.outline.reward_unit),
-        )
-        return cls(
-            seat.player, objective, layout, sizes.T.copy(), recommendations, payoffs, workspace
-        )
+        recommendations, by_state = np.zeros(layout.joint_start[-1]), sizes.T.copy()
+        workspace = correlated_workspace(sizes, coarse=False, unit=seat.outline.reward_unit)
+        return cls(seat.player, objective, layout, by_state, recommendations, payoffs, workspace)
 
     def solve(self, stage: Stage) -> None:
         n_players, n_own, n_others = stage.table.shape
@@ -54,9 +50,8 @@ class Correlated(NamedTuple):
                     joint += 1
 
         chances = block(self.recommendations, self.layout.joint_start[stage.state], (joint,))
-        solve_correlated(
-            payoffs, self.sizes[stage.state], self.objective, False, self.workspace, chances
-        )
+        sizes = self.sizes[stage.state]
+        solve_correlated(payoffs, sizes, self.objective, False, self.workspace, chances)
         for which in range(n_players):
             stage.values[which] = dot(payoffs[self._seat_of(which)], chances)
         for own in range(n_own):

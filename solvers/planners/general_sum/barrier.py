@@ -60,9 +60,7 @@ class Barrier:
         sizes = np.diff(game.space.layout.choice_start)
         self.n_choices, width = int(sizes.sum()), int(sizes.sum(axis=0).max()) + game.n_players
         self._shape = game.n_states, game.n_players, width
-        player, state = (
-            np.repeat(index.ravel(), sizes.ravel()) for index in np.indices(sizes.shape)
-        )
+        player, state = np.indices(sizes.shape).reshape(2, -1).repeat(sizes.ravel(), axis=1)
         shifts = np.cumsum(sizes, axis=0) - sizes - game.space.layout.choice_start[:, :-1]
         place = shifts[player, state] + np.arange(self.n_choices)
         self._player, self._state, self._place = player, state, place
@@ -74,9 +72,8 @@ class Barrier:
         self._constant[state, self._level_place, self._level_place] = 0
         self._constant[state, place, self._level_place] = -1
         rows, columns = (state * width + place)[self._choices], place[self._choices]
-        self._cells = {
-            (p, q): rows[p] * width + columns[q] for p, q in itertools.permutations(players, 2)
-        }
+        pairs = itertools.permutations(players, 2)
+        self._cells = {(p, q): rows[p] * width + columns[q] for p, q in pairs}
 
     def start(self, prior: Floats, values: Floats) -> Floats:
         """The solution at t = 1, given the prior's values `[player, state]`."""
@@ -89,9 +86,8 @@ class Barrier:
         advantages = self._by_choice(strategies[self._choices], by_joint)
         levels = np.full(values.size, -np.inf)
         np.maximum.at(levels, self.owner, advantages)
-        return np.concatenate(
-            [strategies - (levels[self.owner] - advantages), levels, scaled.ravel()]
-        )
+        slacks = levels[self.owner] - advantages
+        return np.concatenate([strategies - slacks, levels, scaled.ravel()])
 
     def strategies(self, point: Floats, prior: Floats, t: float) -> Floats:
         weights, _ = _split(point[: self.n_choices], t * prior)

@@ -74,14 +74,12 @@ class _Search:
         self.budget.offer(self.latest)
         # A huge penalty that nobody incurs should not excuse a large gain, beyond its rounding.
         spans, weights = np.ptp(game.expected_rewards, axis=1), game.space.joint_weights(strategies)
-        sizes = np.maximum(
-            np.abs(values).max(axis=1), np.abs(game.expected_rewards * weights).max(axis=1)
-        )
+        rewards_met = np.abs(game.expected_rewards * weights).max(axis=1)
+        sizes = np.maximum(np.abs(values).max(axis=1), rewards_met)
         steps = self._criterion.reach if self._criterion.contracts else _USUAL_LENGTH
         rounding = (20 * ROUNDING * sizes + EPSILON * spans) * steps
-        allowed = self.budget.tolerance or np.maximum(
-            TOLERANCE * np.minimum(sizes, spans), rounding
-        )
+        by_default = np.maximum(TOLERANCE * np.minimum(sizes, spans), rounding)
+        allowed = self.budget.tolerance or by_default
         return bool((gains <= allowed).all())
 
     def _gain(self, strategies: Floats, player: int, values: Floats) -> float:
@@ -106,10 +104,8 @@ class _Search:
     def _iterate_stages(self) -> Iterator[Floats]:
         """Stage equilibria under the latest values, for as long as that keeps making headway."""
         layout = self.game.space.layout
-        workspace, patience = (
-            workspace_for(self.game),
-            min(3 + self.game.n_states // 100, 30),
-        )
+        workspace = workspace_for(self.game)
+        patience = min(3 + self.game.n_states // 100, 30)
         least, idle = np.inf, 0
         while idle < patience:
             strategies = np.empty(len(layout.choice_action))

@@ -42,10 +42,8 @@ class Settling:
 
     def run(self, damping: float) -> tuple[Floats, int]:
         """Some sweeps. Return the average strategies, and how many states changed their support."""
-        total, switched = (
-            np.zeros_like(self._search.strategies),
-            np.zeros(self._search.values.shape[1], bool),
-        )
+        total = np.zeros_like(self._search.strategies)
+        switched = np.zeros(self._search.values.shape[1], bool)
         _sweeps(self._search, damping, self._rng.random(1021), total, switched)
         return total / _SWEEPS, int(switched.sum())
 
@@ -64,10 +62,8 @@ class _Search(NamedTuple):
         """Move the state's values toward those of its stage game; return whether it switched."""
         layout, values = self.layout, self.values
         n_rows, n_columns = layout.size(0, state), layout.size(1, state)
-        first, second = (
-            block(self.payoffs, 0, (n_rows, n_columns)),
-            block(self.workspace.spare, 0, (n_columns, n_rows)),
-        )
+        first = block(self.payoffs, 0, (n_rows, n_columns))
+        second = block(self.workspace.spare, 0, (n_columns, n_rows))
         for row in range(n_rows):
             for column in range(n_columns):
                 joint = layout.joint_start[state] + row * n_columns + column
@@ -101,8 +97,7 @@ def _sweeps(
     for sweep in range(_SWEEPS):
         for state in range(len(switched)):
             start = (7 * sweep + 13 * state) % (len(luck) - _LABELS_TRIED - 2)
-            switched[state] |= search.back_up(
-                state, damping, block(luck, start, (_LABELS_TRIED + 2,))
-            )
+            draws = block(luck, start, (_LABELS_TRIED + 2,))
+            switched[state] |= search.back_up(state, damping, draws)
         for choice in range(len(total)):
             total[choice] += search.strategies[choice]

@@ -114,10 +114,8 @@ def _scaled_tableaux(
     row_payoffs: Floats, column_payoffs: Floats, workspace: Workspace
 ) -> tuple[Tableau, Tableau, Four]:
     rows, columns = row_payoffs.shape
-    first, second = (
-        workspace.tableau(0, rows, columns, POLYTOPE),
-        workspace.tableau(1, columns, rows, POLYTOPE),
-    )
+    first = workspace.tableau(0, rows, columns, POLYTOPE)
+    second = workspace.tableau(1, columns, rows, POLYTOPE)
     ranges = extremes(row_payoffs) + extremes(column_payoffs)
     scale(row_payoffs, ranges[0], ranges[1], first.payoffs)
     scale(column_payoffs, ranges[2], ranges[3], second.payoffs)
@@ -136,9 +134,8 @@ def _certified(
         )
         row_regret, column_regret = row_best - row_value, column_best - column_value
         if row_regret <= ACCEPTED and column_regret <= ACCEPTED:
-            is_fine = is_clearly_fine(
-                max(row_regret, column_regret), min(row_variance, column_variance)
-            )
+            regret, variance = max(row_regret, column_regret), min(row_variance, column_variance)
+            is_fine = is_clearly_fine(regret, variance)
             return row_value, column_value, row_regret, column_regret, is_fine
     return _NOT_FOUND
 

@@ -73,10 +73,8 @@ def solve_correlated(
 ) -> None:
     """Write the best distribution for `payoffs[player, joint action]`, which are finite."""
     is_close = _solve_scaled(payoffs, sizes, objective, coarse, workspace, distribution)
-    game, gains = (
-        Incentives(payoffs, sizes, coarse),
-        block(workspace.numbers, 0, distribution.shape),
-    )
+    game = Incentives(payoffs, sizes, coarse)
+    gains = block(workspace.numbers, 0, distribution.shape)
     is_fine = is_close and game.passes_fine_check(distribution, workspace.tableau.unit, gains)
     if not is_fine or may_hide_better(payoffs, distribution, workspace.tableau.unit):
         _refine(payoffs, sizes, objective, coarse, distribution)
@@ -88,9 +86,8 @@ def best_correlated(game: Incentives, objective: int, solve: Callable[[Floats], 
 
     def judge(distribution: Floats) -> tuple[float, Floats] | None:
         is_close = distribution.any() and max(scaled_regrets(game, distribution)) <= ACCEPTED
-        if not (
-            is_close and _passes_fine_check(halves, distribution, 0.0, np.empty_like(distribution))
-        ):
+        scratch = np.empty_like(distribution)
+        if not (is_close and _passes_fine_check(halves, distribution, 0.0, scratch)):
             return None
         values = halves.payoffs @ distribution
         worths = {WELFARE: values.mean(), MINIMUM: values.min(), MAXIMUM: values.max()}
@@ -168,10 +165,8 @@ def _refine_correlated(
 def _in_decimals(rows: list[Floats], aims: Floats, arithmetic: Arithmetic) -> Floats:
     program = np.vstack([*rows, -aims, np.ones(aims.shape[1])])
     least = np.repeat([0.0, 1.0, 0.0], [len(rows), len(aims), 1])
-    tableau, point = (
-        precise_tableau(np.column_stack([program, least]), CONE),
-        np.empty(aims.shape[1] + 1, object),
-    )
+    tableau = precise_tableau(np.column_stack([program, least]), CONE)
+    point = np.empty(aims.shape[1] + 1, object)
     tableau.payoffs[:] /= np.abs(tableau.payoffs).max(axis=1, keepdims=True)
     maximise(tableau, arithmetic, precise_pivot_limit(tableau))
     tableau.read_point(False, point)
@@ -192,9 +187,8 @@ def _solve_scaled(
     game = Incentives(block(workspace.numbers, 0, payoffs.shape), sizes, coarse)
     all_aims = block(workspace.numbers, payoffs.size, payoffs.shape)
     candidate = block(workspace.numbers, used, (n_joints + 1,))
-    scratch = block(
-        workspace.numbers, used + n_joints + 1, (len(workspace.numbers) - used - n_joints - 1,)
-    )
+    free = used + n_joints + 1
+    scratch = block(workspace.numbers, free, (len(workspace.numbers) - free,))
     weights, best = block(candidate, 0, (n_joints,)), -1.0
     n_groups, n_aims = scale_for(objective, payoffs, game.payoffs, all_aims)
     for group in range(n_groups):

@@ -90,10 +90,8 @@ class Tableau(NamedTuple):
             for row in range(rows):
                 side = one if row == rows - 1 else lift
                 amount = int(_NUDGES[(row + 61 * arithmetic.variant) % len(_NUDGES)])
-                entries = (
-                    lanes.read_some(self.payoffs, row * columns + first, columns - first, -lift)
-                    + lift
-                )
+                start = row * columns + first
+                entries = lanes.read_some(self.payoffs, start, columns - first, -lift) + lift
                 lanes.write(
                     cells,
                     place + row * WIDTH,
@@ -224,9 +222,7 @@ class Workspace(NamedTuple):
     numbers: Floats
     variables: Integers
     spare: Floats
-    unit: (
-        float  # payoffs in play count as at least this large, as a game's rewards may say they are
-    )
+    unit: float  # the least that payoffs in play count as, which a game's rewards may set
 
     def tableau(self, which: int, rows: int, columns: int, kind: int) -> Tableau:
         variables, numbers = which * 2 * (rows + columns), which * (len(self.numbers) // 2)

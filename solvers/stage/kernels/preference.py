@@ -21,9 +21,8 @@ def solve_preferred_nash(
 
     for row in range(len(x)):
         for column in range(len(y)):
-            better = _worth(objective, A[row, column], B[column, row]) > _worth(
-                objective, first, second
-            )
+            worth = _worth(objective, A[row, column], B[column, row])
+            better = worth > _worth(objective, first, second)
             if better and _is_best_reply(A, row, column) and _is_best_reply(B, column, row):
                 first, second = A[row, column], B[column, row]
                 for action in range(len(x)):

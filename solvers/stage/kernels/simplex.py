@@ -93,9 +93,8 @@ def refine_minimax(payoffs: Floats, x: Floats, y: Floats) -> tuple[float, float]
         tableau.read_point(False, point)
         return as_strategy(prices), as_strategy(point)
 
-    value, _, *regrets = refine_equilibrium(
-        np.array([payoffs, -payoffs]), (x, y), in_floats, in_decimals
-    )
+    both = np.array([payoffs, -payoffs])
+    value, _, *regrets = refine_equilibrium(both, (x, y), in_floats, in_decimals)
     return value, sum(regrets)
 
 

@@ -30,9 +30,8 @@ def windows(payoffs: Floats, centres: Floats) -> Iterator[Floats]:
     distances, limits = np.abs(halves), np.zeros((len(payoffs), 1))
     widest = distances.max(axis=1, keepdims=True)
     while True:
-        nearest = np.where(distances > _SHARPEST * limits, distances, widest).min(
-            axis=1, keepdims=True
-        )
+        beyond = np.where(distances > _SHARPEST * limits, distances, widest)
+        nearest = beyond.min(axis=1, keepdims=True)
         with np.errstate(over="ignore"):
             limits = np.minimum(_WIDENING * np.maximum(limits, nearest), widest)
         if (limits == widest).all():

@@ -263,8 +263,9 @@ def test_a_disk_that_fills_up_leaves_the_stored_runs_whole(tmp_path, monkeypatch
     assert len(marl.tournament(*experiment, steps=10, seeds=80, out=tmp_path).to_frame()) == 80 * 11
 
 
-def test_a_folder_of_format_1_opens_whole_and_stays_as_it_is(tmp_path):
-    old = Path(__file__).parents[2] / "fixtures" / "format-1" / "tournament"
+@pytest.mark.parametrize("version", [1, 2])
+def test_a_folder_of_each_format_opens_whole_and_stays_as_it_is(version, tmp_path):
+    old = Path(__file__).parents[2] / "fixtures" / f"format-{version}" / "tournament"
     shutil.copytree(old, tmp_path, dirs_exist_ok=True)
     loaded = marl.Results.load(tmp_path)
     entrants = {"kind": marl.fixed([1, 0]), "mean": marl.fixed([0, 1])}
@@ -273,8 +274,9 @@ def test_a_folder_of_format_1_opens_whole_and_stays_as_it_is(tmp_path):
     table = loaded.cross_table()
     assert table.loc[["kind", "mean"], ["kind", "mean"]].to_numpy().tolist() == [[3, 0], [5, 1]]
 
-    with pytest.raises(ValueError, match="loaded, but not resumed"), store.open_store(tmp_path):
-        pass
+    if version < store.VERSION:
+        with pytest.raises(ValueError, match="loaded, but not resumed"), store.open_store(tmp_path):
+            pass
     before, after = ({one.name: one.read_bytes() for one in at.iterdir()} for at in (old, tmp_path))
     assert before == after
 
