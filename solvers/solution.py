@@ -46,13 +46,8 @@ class Solution:
         rows = [["state", *["player"] * several, "value", "policy"]]
         for state, (seat, policy) in itertools.product(states, enumerate(self.policies)):
             names = "" if seat else str(game.states[state]), *[str(game.players[seat])] * several
-            rows.append(
-                [
-                    *names,
-                    f"{self.values[seat, state]:z.7g}",
-                    describe_choice(policy[game.states[state]]),
-                ]
-            )
+            choice = describe_choice(policy[game.states[state]])
+            rows.append([*names, f"{self.values[seat, state]:z.7g}", choice])
         return rows
 
     def _repr_html_(self) -> str:
@@ -60,13 +55,8 @@ class Solution:
         return html_table(repr(self), *rows, n_states=self.game.n_states)
 
     def _columns(self) -> dict[str, list[object]]:
-        headings = ["step"] * bool(self.steps) + [
-            "player",
-            "state",
-            "value",
-            "action",
-            "probability",
-        ]
+        headings = ["player", "state", "value", "action", "probability"]
+        headings = ["step", *headings] if self.steps else headings
         columns: dict[str, list[object]] = {heading: [] for heading in headings}
         for step, solution in enumerate(self.steps or [self]):
             for name, policy, values in zip(self.game.players, solution.policies, solution.values):

@@ -241,15 +241,8 @@ class Game:
         like_first = same_law(self.outcomes, joint_start[owners(joint_start)])
         action_free = np.logical_and.reduceat(like_first, joint_start[:-1])
         known = start, next_state, rewards, self.initial, self.discount, self.ends
-        return Dynamics(
-            self.space,
-            *known,
-            action_free,
-            self.shared_laws,
-            self.name,
-            self.board,
-            self.disturbances,
-        )
+        declared = self.shared_laws, self.name, self.board, self.disturbances
+        return Dynamics(self.space, *known, action_free, *declared)
 
     @cached_property
     def ends(self) -> Booleans:
@@ -307,14 +300,10 @@ class Game:
         )
 
     def _repr_html_(self) -> str:
-        rows = (
-            (
-                self.states[n],
-                f"{self.initial[n]:.4g}",
-                *(", ".join(map(str, own)) for own in self.legal_actions(self.states[n])),
-            )
-            for n in self.starts_first(SHOWN_STATES)
-        )
+        rows = []
+        for number in self.starts_first(SHOWN_STATES):
+            legal = (", ".join(map(str, own)) for own in self.legal_actions(self.states[number]))
+            rows.append((self.states[number], f"{self.initial[number]:.4g}", *legal))
         heading = "state", "start", *(f"actions of {player}" for player in self.players)
         return html_table(repr(self), heading, *rows, n_states=self.n_states)
 

@@ -29,14 +29,9 @@ class PlayError(ValueError):
         kind, player, state, detail = self.args
         numbers = space.layout.legal(player, state).tolist()
         legal = dict(zip(numbers, space.legal_actions(player, state)))
-        return ValueError(
-            _MESSAGES[kind].format(
-                player=player,
-                state=space.states[state],
-                detail=detail,
-                legal=f"; act must return one of the numbers in {legal}",
-            )
-        )
+        advice, label = f"; act must return one of the numbers in {legal}", space.states[state]
+        message = _MESSAGES[kind].format(player=player, state=label, detail=detail, legal=advice)
+        return ValueError(message)
 
 
 @rare_path

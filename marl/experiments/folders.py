@@ -11,10 +11,9 @@ from typing import TYPE_CHECKING, cast
 
 from games.formats.files import replacing
 from games.formats.tables.sheets import write_sheet
+from games.model.display import Frame
 
 if TYPE_CHECKING:
-    import pandas as pd
-
     from marl.experiments.design import Settings
 
 SETTINGS = "settings.json"
@@ -44,7 +43,7 @@ def read_settings(folder: Path) -> Settings:
         raise ValueError(f"{record} holds no settings of an experiment ({error})") from None
 
 
-def write_csv(frame: pd.DataFrame, path: Path) -> Path:
+def write_csv(frame: Frame, path: Path) -> Path:
     write_sheet(path, {name: map(_blank_if_nan, frame[name]) for name in frame.columns})
     return path
 

@@ -1,14 +1,12 @@
 """The rows that runs give: numbers under named columns, and the same as a labelled DataFrame."""
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
+from games.model.display import Frame
 from games.storage.flat import Floats
 from marl.experiments.design import Settings
 from marl.experiments.measures import MEASURES
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 KEYS = ["game", "seed", "steps", "entrant", "opponent", "player"]
 
@@ -22,7 +20,7 @@ def all_columns() -> list[str]:
     return KEYS + [measure.column for measure in MEASURES]
 
 
-def labelled_rows(parts: Iterable[Rows], settings: Settings) -> pd.DataFrame:
+def labelled_rows(parts: Iterable[Rows], settings: Settings) -> Frame:
     """In an order that does not depend on when each run ended."""
     import pandas as pd
 

@@ -32,9 +32,8 @@ class Scorer(NamedTuple):
     tally: Floats
 
     def act(self, state: int) -> int:
-        return self.layout.action(
-            self.player, state, self.signal.part(self.layout, self.weights, self.player, state)
-        )
+        position = self.signal.part(self.layout, self.weights, self.player, state)
+        return self.layout.action(self.player, state, position)
 
     def observe(self, step: Step) -> None:
         if self.tally[EPISODES_LEFT] > 0:

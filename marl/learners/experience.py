@@ -62,11 +62,8 @@ class Experience(NamedTuple):
         last, unbounded = np.arange(len(self.links)), np.full(len(self.links), 2**62)
         unbounded[0] = last[-1]
         # Each link leads to an earlier one, so no list goes round in a circle.
-        most = np.column_stack(
-            np.broadcast_arrays(
-                len(self.visits) - 1, n_states - 1, unbounded, np.maximum(last - 1, 0)
-            )
-        )
+        by_column = len(self.visits) - 1, n_states - 1, unbounded, np.maximum(last - 1, 0)
+        most = np.column_stack(np.broadcast_arrays(*by_column))
         return {
             "visits": counts(self.visits),
             "rewards": finite(self.rewards),

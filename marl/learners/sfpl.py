@@ -161,11 +161,9 @@ class Sfpl(NamedTuple):
 
     def values(self) -> Floats:
         values = self.model.values[-END:]
-        return (
-            values.copy()
-            if criterion_of(self.model.discount).contracts
-            else values + self._solution()[1]
-        )
+        if criterion_of(self.model.discount).contracts:
+            return values.copy()
+        return values + self._solution()[1]
 
     def _solution(self) -> tuple[Floats, Floats]:
         """The strategies, and by state how much keeping out of endless loops changes its value."""

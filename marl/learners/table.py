@@ -81,10 +81,8 @@ class Table(NamedTuple):
         if self.stale[state]:
             self.rule.solve(self.as_shown(stage))
             if self.from_log[0]:
-                drop_unshown(
-                    block(self.visits, self.entry_start[state], stage.table.shape[1:]),
-                    stage.strategy,
-                )
+                visits = block(self.visits, self.entry_start[state], stage.table.shape[1:])
+                drop_unshown(visits, stage.strategy)
             self.stale[state] = False
         return stage
 

@@ -8,11 +8,11 @@ from typing import Unpack
 from games.formats.files import naming
 from games.formats.tables.numbers import NumberReader
 from games.formats.tables.row_errors import RowErrors
-from games.formats.tables.sheets import Reading, Sheet, Table, is_frame, read_sheet, text_of
+from games.formats.tables.sheets import Reading, Sheet, TableSource, is_frame, read_sheet, text_of
 from marl.agent import Step
 from marl.online.translation import Translation
 
-type Log = Table | Iterable[Sequence[object] | dict[str, object]]
+type Log = TableSource | Iterable[Sequence[object] | dict[str, object]]
 
 _REQUIRED, _OPTIONAL = ("state", "action", "reward", "next_state"), ("disturbance", "truncated")
 _TRUTHS = {"": False, "0": False, "false": False, "no": False, "1": True, "true": True, "yes": True}

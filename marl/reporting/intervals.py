@@ -1,15 +1,12 @@
 """A mean over seeds with its 95% interval, as numbers and as text."""
 
 from functools import cache
-from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from games.model.display import Frame
 from games.precision import NOISE
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 CONFIDENCE = 0.95
 _SMALLEST_IN_DECIMALS, _LARGEST_IN_DECIMALS = 0.001, 10**9
@@ -33,7 +30,7 @@ def _margin_in_errors(n_samples: int) -> float:
     return float(stats.t.interval(CONFIDENCE, n_samples - 1)[1])
 
 
-def mean_and_margin(frame: pd.DataFrame, measure: str, by: list[str]) -> pd.DataFrame:
+def mean_and_margin(frame: Frame, measure: str, by: list[str]) -> Frame:
     """The `interval` of each group of a frame that has a row a seed."""
     import pandas as pd
 

@@ -13,13 +13,13 @@ from games.play.episode import Episode
 LONGEST = 60
 
 
-class Frame(TypedDict):
+class Scene(TypedDict):
     cells: list[Cell]  # by player
     ball: int | None  # who holds it, if there is one
     caption: str
 
 
-def replay(game: Game, policies: Sequence[Policy], seed: int) -> list[Frame]:
+def replay(game: Game, policies: Sequence[Policy], seed: int) -> list[Scene]:
     rng, episode = np.random.default_rng(seed), Episode(game, LONGEST)
     episode.start(rng)
     frames = [_frame(game, episode.state, "start")]
@@ -37,15 +37,15 @@ def replay(game: Game, policies: Sequence[Policy], seed: int) -> list[Frame]:
     return frames
 
 
-def _frame(game: Game, state: int, caption: str) -> Frame:
+def _frame(game: Game, state: int, caption: str) -> Scene:
     """A state is one cell that all share, or a cell for each of two and perhaps who has the ball."""
     label = cast(tuple, game.states[state])
     if not isinstance(label[0], tuple):
-        return Frame(cells=[label] * game.n_players, ball=None, caption=caption)
-    return Frame(cells=list(label[:2]), ball=label[2] if len(label) > 2 else None, caption=caption)
+        return Scene(cells=[label] * game.n_players, ball=None, caption=caption)
+    return Scene(cells=list(label[:2]), ball=label[2] if len(label) > 2 else None, caption=caption)
 
 
-def _step_into_goals(goals: Sequence[Cell], frame: Frame, moves: list[str]) -> None:
+def _step_into_goals(goals: Sequence[Cell], frame: Scene, moves: list[str]) -> None:
     """An episode's end is no state, so the last frame shows who was about to enter a goal."""
     for player, ((row, column), move) in enumerate(zip(frame["cells"], moves)):
         ahead = row + COMPASS[move][0], column + COMPASS[move][1]

@@ -7,20 +7,17 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict
 from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from games.formats.files import replacing
+from games.model.display import Frame
 from games.model.game import Game
 from games.model.policy import Policy, describe_choice
 from marl.reporting import boards, curves
+from marl.reporting.curves import Figure
 from marl.reporting.intervals import with_margin
 from marl.reporting.replay import replay
 
-if TYPE_CHECKING:
-    import pandas as pd
-    from matplotlib.figure import Figure
-
-type Table = list[list[str]]  # the first row is the heading
+type TextRows = list[list[str]]  # the first row is the heading
 type PoliciesByEntrant = Mapping[str, Sequence[Policy]]
 
 _MOST_PICTURES, _MOST_PAIRS, _MOST_STATES = 9, 45, 12
@@ -30,12 +27,16 @@ class Section:
     """What the page shows of one game. It leaves out the parts that were not added."""
 
     def __init__(
-        self, name: str, standings: Table, meanings: Mapping[str, str], plots: Mapping[str, Figure]
+        self,
+        name: str,
+        standings: TextRows,
+        meanings: Mapping[str, str],
+        plots: Mapping[str, Figure],
     ) -> None:
         self.name, self.standings, self.meanings = name, standings, meanings
         self.curves = _images(plots)
 
-    def add_differences(self, pairs: pd.DataFrame, measure: str) -> None:
+    def add_differences(self, pairs: Frame, measure: str) -> None:
         heading = ["pair", f"difference in {measure.replace('_', ' ')}", "p, corrected"]
         rows = [
             [f"{entrant} − {other}", with_margin(mean, margin), f"{p_holm:.2g}"]
@@ -43,11 +44,11 @@ class Section:
         ]
         self.differences = [heading, *rows] if rows else []
 
-    def add_cross_table(self, means: pd.DataFrame, margins: pd.DataFrame) -> None:
+    def add_cross_table(self, means: Frame, margins: Frame) -> None:
         rows = ([one, *map(with_margin, means.loc[one], margins.loc[one])] for one in means.index)
         self.cross_table = [["", *means.index], *rows]
 
-    def add_ranking(self, ranking: pd.DataFrame) -> None:
+    def add_ranking(self, ranking: Frame) -> None:
         ranked = ranking.itertuples()
         rows = ([name, f"{weight:.3f}", f"{rating:z.3f}"] for name, weight, rating in ranked)
         self.ranking = [["entrant", "weight", "rating"], *rows]

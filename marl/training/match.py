@@ -103,11 +103,9 @@ class Match:
         policies = self.own_policies()
         if None in policies:
             raise ValueError(f"player {policies.index(None)}'s agent has no policy() method")
-        signalled = enumerate(self._ask("recommendations"))
-        return joint_play(
-            list(filter(None, policies)),
-            {player: own for player, own in signalled if own is not None},
-        )
+        asked = enumerate(self._ask("recommendations"))
+        signalled = {player: own for player, own in asked if own is not None}
+        return joint_play(list(filter(None, policies)), signalled)
 
     @property
     def values(self) -> tuple[Floats | None, ...]:

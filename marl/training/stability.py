@@ -69,10 +69,10 @@ class Watch:
         self.quiet_steps[-1] += steps
 
     def compare(self, policies: Sequence[Policy | None]) -> None:
-        for player, policy in enumerate(policies):
-            reference = self.references[player]
+        for player, reference in self.references.items():
+            policy = policies[player]
             if policy and np.abs(policy.probabilities - reference).max() > self.tolerance:
-                self.references[player][:], self.quiet_steps[-1] = policy.probabilities, 0
+                reference[:], self.quiet_steps[-1] = policy.probabilities, 0
 
     def learned(self) -> dict[str, object]:
         return {"references": self.references, "quiet_steps": counts(self.quiet_steps)}

@@ -125,7 +125,7 @@ def _merge(
     rewards: Floats,
 ) -> None:
     """Add up the weighted joint actions of each row, with one outcome for each next state."""
-    row = end = 0
+    starts, row, end = whole.outcome_start, 0, 0
     for state in range(len(layout.joint_start) - 1):
         first, last = layout.joint_start[state], layout.joint_start[state + 1]
         size = 1 if free_player == NOBODY else layout.size(free_player, state)
@@ -137,9 +137,7 @@ def _merge(
                         continue
                     for player in range(len(rewards)):
                         rewards[player, row] += weights[joint] * joint_rewards[player, joint]
-                    for outcome in range(
-                        whole.outcome_start[joint], whole.outcome_start[joint + 1]
-                    ):
+                    for outcome in range(starts[joint], starts[joint + 1]):
                         target = whole.next_state[outcome]
                         slot = target - END
                         if seen_at[slot] < outcome_start[row]:

@@ -65,12 +65,8 @@ class Sweeps:
         """
         self._sweeps += 1
         state = self._choice, self.values, self._wakes_at, self._drift
-        rise, fall, size = _sweep(
-            self._model,
-            *state,
-            self._no_margins if margins is None else margins,
-            turn and self._sweeps % 2 == 0,
-        )
+        margins = self._no_margins if margins is None else margins
+        rise, fall, size = _sweep(self._model, *state, margins, turn and self._sweeps % 2 == 0)
         self._drift += rise + fall
         return rise, fall, size
 

@@ -44,7 +44,5 @@ def security(game: Game, player: int, *, tolerance: float | None = None) -> Secu
     entries = model.backups(plan.values)
     by_state = zip(np.split(entries, model.row_start[1:-1]), np.diff(game.space.choice_start(0)))
     tables = tuple(table.reshape(n_rows, -1).swapaxes(0, player) for table, n_rows in by_state)
-    start_value = float(plan.values @ game.initial)
-    return Security(
-        policies_of(game.space, plan.strategies)[player], plan.values, start_value, tables, plan.gap
-    )
+    policy = policies_of(game.space, plan.strategies)[player]
+    return Security(policy, plan.values, float(plan.values @ game.initial), tables, plan.gap)

@@ -59,13 +59,13 @@ class Stages:
     def __init__(self, game: Game, player: int) -> None:
         self.game, self.player, self.model = game, player, joint_model(game, player)
         n_rows, n_columns = np.diff(game.space.layout.choice_start)
-        self._room = new_workspace(n_rows, n_columns, unit=smallest_size(self.model.reward))
+        self._workspace = new_workspace(n_rows, n_columns, unit=smallest_size(self.model.reward))
         self._payoffs = np.empty(np.diff(self.model.row_start).max())
 
     def sweep(self, values: Floats) -> Sweep:
         layout, sign = self.game.space.layout, (1.0, -1.0)[self.player]
         found = np.empty_like(values), np.empty(len(layout.choice_action))
-        scratch = self._payoffs, self._room
+        scratch = self._payoffs, self._workspace
         errors = _solve_stages(layout, self.model, sign, values, *scratch, *found)
         sweep = Sweep(values, *found, *errors)
         require_finite(sweep.size)
@@ -129,9 +129,8 @@ def solve_zero_sum(game: Game, player: int, budget: Budget, method: str = NEWTON
         residual = current.rise + current.fall
         gap = criterion.gap(residual, current.size)
         budget.offer(plan := Plan(current.backed_up, current.strategies, gap))
-        if budget.is_enough(
-            gap, residual, current.size, 10 * TOLERANCE * current.largest, stages.model.reward
-        ):
+        noise = 10 * TOLERANCE * current.largest
+        if budget.is_enough(gap, residual, current.size, noise, stages.model.reward):
             return plan
         budget.tick()
 

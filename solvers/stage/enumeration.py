@@ -59,12 +59,8 @@ def vertices_of(payoffs: Floats, deadline: Deadline) -> dict[tuple[Fraction, ...
     rows, columns = payoffs.shape
     # Decimals keep the ties that a user typed, unless a large offset makes their rounding matter.
     as_typed = np.abs(payoffs).max() / OUTLIER <= payoffs.max() / 2 - payoffs.min() / 2
-    exact = np.array(
-        [
-            [Fraction(repr(entry) if as_typed else entry) for entry in row]
-            for row in payoffs.tolist()
-        ]
-    )
+    entries = [Fraction(repr(entry) if as_typed else entry) for entry in payoffs.ravel().tolist()]
+    exact = np.array(entries).reshape(rows, columns)
     tableau = new_workspace(rows, columns, object).tableau(0, rows, columns, POLYTOPE)
     tableau.payoffs[:] = exact = (exact - exact.min()) / (exact.max() - exact.min() or 1)
     # By Hadamard's bound, a nudge this small breaks ties and reorders nothing else.

@@ -6,7 +6,7 @@ import math
 from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, TypedDict, TypeIs
+from typing import TypedDict, TypeIs
 
 import numpy as np
 
@@ -14,11 +14,9 @@ from games.formats.files import PathLike, read_text, replacing
 from games.formats.tables import delimited, workbooks
 from games.formats.tables.numbers import Exact
 from games.formats.tables.row_errors import RowErrors
+from games.model.display import Frame
 
-if TYPE_CHECKING:
-    import pandas as pd
-
-type Table = PathLike | pd.DataFrame
+type TableSource = PathLike | Frame
 
 EXTENSIONS = (".csv", ".tsv", ".txt", ".xlsx")
 MAX_BYTES = 200_000_000
@@ -39,7 +37,7 @@ class Sheet:
     columns: list[list[str]]
     faults: RowErrors
     usual_decimal: str = "."
-    frame: pd.DataFrame | None = None
+    frame: Frame | None = None
     unusable: dict[tuple[int, int], str] = field(default_factory=dict)
     """As in a `Worksheet`, but only within the table's rows."""
 
@@ -62,12 +60,12 @@ class Sheet:
         return tuple(objects.get(text, text) for text in texts)
 
 
-def is_frame(source: object) -> TypeIs[pd.DataFrame]:
+def is_frame(source: object) -> TypeIs[Frame]:
     return hasattr(source, "columns")  # which spares importing pandas
 
 
 def read_sheet(
-    source: Table,
+    source: TableSource,
     *,
     encoding: str = "utf-8-sig",
     sheet: str | None = None,
@@ -118,7 +116,7 @@ def _plain(label: object) -> object:
     return label.item() if isinstance(label, np.generic) else label
 
 
-def _from_frame(frame: pd.DataFrame) -> Sheet:
+def _from_frame(frame: Frame) -> Sheet:
     if any(name and name not in frame.columns for name in frame.index.names):
         frame = frame.reset_index()
     cells = frame.astype(object).where(frame.notna(), None).to_numpy().tolist()

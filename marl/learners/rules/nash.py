@@ -36,12 +36,8 @@ class Nash(NamedTuple):
                 f"not {seat.n_players}; correlated_q takes any number"
             )
         own, other = table_shapes(seat)
-        return cls(
-            seat.player,
-            label,
-            new_workspace(own, other, unit=seat.outline.reward_unit),
-            np.empty(other.max()),
-        )
+        workspace = new_workspace(own, other, unit=seat.outline.reward_unit)
+        return cls(seat.player, label, workspace, np.empty(other.max()))
 
     def solve(self, stage: Stage) -> None:
         (A, x), (B, y) = self.in_seat_order(stage)
@@ -57,11 +53,9 @@ class Nash(NamedTuple):
         """Each player's payoffs and strategy. In any other order, equal tables could choose apart."""
         _, n_own, n_other = stage.table.shape
         own = stage.table[0], stage.strategy
-        other = (
-            block(self.workspace.spare, 0, (n_other, n_own)),
-            block(self.other_strategy, 0, (n_other,)),
-        )
-        transpose(stage.table[1], other[0])
+        transposed = block(self.workspace.spare, 0, (n_other, n_own))
+        transpose(stage.table[1], transposed)
+        other = transposed, block(self.other_strategy, 0, (n_other,))
         return (own, other) if self.player == 0 else (other, own)
 
 

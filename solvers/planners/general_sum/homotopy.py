@@ -86,11 +86,8 @@ def _correct(
         point = point + move
         # The path's corners have a radius of about the root of t.
         if distance < 0.01 * min(math.sqrt(t), 0.3):
-            return (
-                point,
-                along / math.copysign(math.sqrt(_dot(barrier, along, along)), agreement),
-                effort,
-            )
+            length = math.copysign(math.sqrt(_dot(barrier, along, along)), agreement)
+            return point, along / length, effort
         reach = 0.6 * distance
     return None
 

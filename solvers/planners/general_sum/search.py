@@ -21,7 +21,7 @@ from solvers.stage.kernels.pivoting import Workspace
 from solvers.values import profile_values
 
 METHODS = ("hybrid", "homotopy")
-HYBRID, HOMOTOPY = METHODS
+HYBRID = METHODS[0]
 
 _PATHS = 30
 _USUAL_LENGTH = 100  # of play without a discount, over which rounding adds up
@@ -115,9 +115,8 @@ class _Search:
 
     def _follow_paths(self, game: Game, paths: int, warm: bool) -> Iterator[Floats | None]:
         """Ever longer and more careful tries. `warm` ones start where a local search came to rest."""
-        from solvers.planners.general_sum.barrier import (
-            Barrier,
-        )  # which brings in scipy's sparse solvers
+        # These bring in scipy's sparse solvers, which most games never need.
+        from solvers.planners.general_sum.barrier import Barrier
         from solvers.planners.general_sum.homotopy import finish, follow
 
         barrier, rng = Barrier(game), np.random.default_rng(0)

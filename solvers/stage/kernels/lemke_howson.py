@@ -40,9 +40,8 @@ ANY_LABEL = -1
 FLOAT_ROUNDS = 12
 
 type Four = tuple[float, float, float, float]
-type Found = tuple[
-    float, float, float, float, bool
-]  # both values, both regrets, and if they are fine
+type Found = tuple[float, float, float, float, bool]
+"""Both values, both regrets, and whether those are clearly fine."""
 _NOT_FOUND = (np.nan, np.nan, np.nan, np.nan, False)
 
 
@@ -158,14 +157,9 @@ def _checked_closely(
             return _NOT_FOUND[:3]
         return row_value, column_value, max(row_regret, column_regret)
     row_low, row_high, column_low, column_high = ranges
-    return (
-        unscale(found[0], row_low, row_high),
-        unscale(found[1], column_low, column_high),
-        max(
-            unscale_regret(found[2], row_low, row_high),
-            unscale_regret(found[3], column_low, column_high),
-        ),
-    )
+    regret = unscale_regret(found[2], row_low, row_high)
+    regret = max(regret, unscale_regret(found[3], column_low, column_high))
+    return unscale(found[0], row_low, row_high), unscale(found[1], column_low, column_high), regret
 
 
 @inlined

@@ -34,6 +34,7 @@ from solvers.stage.kernels.simplex import FLOAT_ATTEMPTS, maximise, maximise_in_
 from solvers.stage.kernels.windows import best_through_windows, may_hide_better
 
 MAX_CELLS = 20_000_000
+_NOT_FOUND = "no certified correlated equilibrium was found within the pivot limit"
 
 _scale_for = kernel(scale_for)
 _write_gains = kernel(Incentives.write_gains)
@@ -96,9 +97,7 @@ def best_correlated(game: Incentives, objective: int, solve: Callable[[Floats], 
     try:
         if (found := best_through_windows(game.payoffs, solve, judge)) is not None:
             return found
-        failure = SolverError(
-            "no certified correlated equilibrium was found within the pivot limit"
-        )
+        failure = SolverError(_NOT_FOUND)
     except LimitError:
         raise
     except SolverError as error:
@@ -151,12 +150,9 @@ def _refine_correlated(
     workspace = correlated_workspace(sizes[:, None], coarse)
 
     def solve(window: Floats) -> Floats:
-        if not _solve_scaled(
-            window, sizes, objective, coarse, workspace, found := np.empty_like(distribution)
-        ):
-            raise SolverError(
-                "no certified correlated equilibrium was found within the pivot limit"
-            )
+        found = np.empty_like(distribution)
+        if not _solve_scaled(window, sizes, objective, coarse, workspace, found):
+            raise SolverError(_NOT_FOUND)
         return found
 
     distribution[:] = best_correlated(Incentives(payoffs, sizes, coarse), objective, solve)

@@ -45,3 +45,18 @@ def test_the_pricing_learners_gain_what_a_separate_implementation_found():
     game = games.pricing_duopoly()
     gains = [pricing.session(game, seed)[0]["gain"] for seed in range(12)]
     assert np.mean(gains) == pytest.approx(0.857, abs=0.09)
+
+
+def test_a_player_without_a_policy_is_not_watched():
+    class Stubborn:
+        def __init__(self, seat):
+            pass
+
+        def act(self, state):
+            return 0
+
+        def observe(self, step):
+            pass
+
+    players = [Stubborn, marl.q_learning()]
+    assert marl.train(games.prisoners_dilemma(), players, steps=9999, until_stable=50).is_stable
