@@ -14,7 +14,7 @@ import sysconfig
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from copy import deepcopy
-from dataclasses import fields, is_dataclass
+from dataclasses import MISSING, fields, is_dataclass
 from functools import lru_cache
 from pathlib import Path
 from types import CodeType, FunctionType, ModuleType
@@ -35,6 +35,7 @@ type Definition = ast.FunctionDef | ast.Lambda
 
 _LIBRARIES = [Path(sysconfig.get_path(name)) for name in ("stdlib", "purelib", "platlib")]
 _AUTOMATIC = ("__", "_abc_", "_is_compiled")
+_IRRELEVANT = ("__annotate", "__repr__", "__replace__")
 _CACHES = ("_cached_spec",)
 _PROBING_STEPS = 500
 _PLAIN = (str, bytes, int, float, complex, range, type(None), Schedule, Boltzmann)
@@ -123,7 +124,8 @@ def _parts(value: object) -> Iterable[object]:
 
 def _parts_of_class(cls: type) -> Iterable[object]:
     declared = fields(cls) if is_dataclass(cls) else ()
-    defaults = [(one.name, one.default, one.default_factory) for one in declared]
+    listed = ((one.name, one.default, one.default_factory) for one in declared)
+    defaults = [[part for part in one if part is not MISSING] for one in listed]
     members = sorted(vars(cls).items())
     written = {name: one for name, one in members if _is_written_by_user(cls, name, one)}
     return cls.__bases__, defaults, written
@@ -142,7 +144,7 @@ def _is_written_by_user(cls: type, name: str, member: object) -> bool:
     """What Python adds to a class holds line numbers, and differs between its versions."""
     if not name.startswith(_AUTOMATIC):
         return True
-    if not isinstance(member, FunctionType) or name.startswith("__annotate"):
+    if not isinstance(member, FunctionType) or name.startswith(_IRRELEVANT):
         return False
     return not (is_dataclass(cls) and member.__code__.co_filename.startswith("<string"))
 

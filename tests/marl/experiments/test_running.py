@@ -290,13 +290,15 @@ def test_a_folder_is_read_as_it_is_beside_a_viewer(finished):
 
 
 CODE = """
-import dataclasses
+import dataclasses, typing
 LIMIT = 3
+class Part(typing.NamedTuple):
+    size: int = 2
 @dataclasses.dataclass
 class Agent:
     rate: float = 0.5
     def act(self, state: int):
-        return min(state + 1, LIMIT)
+        return min(state + 1, LIMIT, Part().size)
 pair = lambda seat: Agent(), lambda seat: 7
 entrant = pair[0]
 """
@@ -323,9 +325,9 @@ def test_code_is_told_apart_by_what_it_says(old, new, is_same, tmp_path):
 
 
 def test_a_description_is_the_same_in_every_python(tmp_path):
-    """This one was made by Python 3.14. It is not a right answer, but 3.15 has to agree with it."""
+    """The digest is no right answer in itself, but Python 3.14 and 3.15 have to agree on it."""
     (tmp_path / "script.py").write_text(CODE)
-    assert describe(runpy.run_path(tmp_path / "script.py")["entrant"]) == "<lambda> #6e1d485084cb"
+    assert describe(runpy.run_path(tmp_path / "script.py")["entrant"]) == "<lambda> #3cb9b1b86468"
 
 
 class Bonus(gymnasium.RewardWrapper):
