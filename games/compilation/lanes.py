@@ -1,7 +1,7 @@
 """Eight numbers at a time: vector instructions in compiled code, and small arrays in Python.
 
 The compiler's own vectoriser sets up each loop with more work than a row of a small game takes. With
-plain loops, pivoting takes 1.3 to 4 times as long from 10 by 10 on, and checking adds up to a fifth.
+plain loops, pivoting takes 1.3 to 4 times as long from 10 by 10 on, and the checks add up to a third.
 Lanes add, subtract, multiply and divide with each other and with numbers. Arrays are indexed flat.
 """
 
@@ -81,14 +81,16 @@ def _operand(
 
 
 def _spread(builder: ir.IRBuilder, number: ir.Value) -> ir.Value:
-    empty = ir.VectorType(number.type, WIDTH)(None)
-    single = builder.insert_element(empty, number, ir.IntType(32)(0))
+    single = builder.insert_element(
+        ir.VectorType(number.type, WIDTH)(None), number, ir.IntType(32)(0)
+    )
     return builder.shuffle_vector(single, single, _WHOLE(None))
 
 
 def _compare_places(builder: ir.IRBuilder, relation: str, number: ir.Value) -> ir.Value:
-    in_each_lane = _spread(builder, builder.trunc(number, _WHOLE.element))
-    return builder.icmp_signed(relation, _PLACES, in_each_lane)
+    return builder.icmp_signed(
+        relation, _PLACES, _spread(builder, builder.trunc(number, _WHOLE.element))
+    )
 
 
 def _address(builder: ir.IRBuilder, data: ir.Value, start: ir.Value) -> ir.Value:
@@ -97,8 +99,9 @@ def _address(builder: ir.IRBuilder, data: ir.Value, start: ir.Value) -> ir.Value
 
 def _call(builder: ir.IRBuilder, name: str, result: ir.Type, *arguments: ir.Value) -> ir.Value:
     kind = ir.FunctionType(result, [one.type for one in arguments])
-    intrinsic = cgutils.get_or_insert_function(builder.module, kind, f"llvm.{name}")
-    return builder.call(intrinsic, arguments)
+    return builder.call(
+        cgutils.get_or_insert_function(builder.module, kind, f"llvm.{name}"), arguments
+    )
 
 
 def _emit_read_some(
@@ -106,6 +109,22 @@ def _emit_read_some(
 ) -> ir.Value:
     where = _address(builder, data, start), ir.IntType(32)(8), _compare_places(builder, "<", count)
     return _call(builder, f"masked.load.v{WIDTH}f64.p0", _FLOATS, *where, fill)
+
+
+def _emit_write_some(
+    builder: ir.IRBuilder, data: ir.Value, start: ir.Value, count: ir.Value, lanes: ir.Value
+) -> None:
+    """The instruction for this is slow on some processors, so a last few go one by one."""
+    with builder.if_else(builder.icmp_signed(">=", count, count.type(WIDTH))) as (whole, part):
+        with whole:
+            builder.store(lanes, _address(builder, data, start), 8)
+        with part:
+            for lane in map(count.type, range(WIDTH - 1)):
+                with builder.if_then(builder.icmp_signed("<", lane, count)):
+                    builder.store(
+                        builder.extract_element(lanes, lane),
+                        builder.gep(data, [builder.add(start, lane)]),
+                    )
 
 
 def _emit_place_of(builder: ir.IRBuilder, lanes: ir.Value, number: ir.Value) -> ir.Value:
@@ -132,8 +151,9 @@ def _choice(relation: str) -> Emit:
 def _folding(combine: Emit) -> Emit:
     def emit(builder: ir.IRBuilder, lanes: ir.Value) -> ir.Value:
         while (half := lanes.type.count // 2) > 0:
-            halves = ir.VectorType(_WHOLE.element, half)
-            places = [halves(list(range(first, first + half))) for first in (0, half)]
+            places = [
+                ir.VectorType(_WHOLE.element, half)(list(range(n, n + half))) for n in (0, half)
+            ]
             lanes = combine(builder, *(builder.shuffle_vector(lanes, lanes, one) for one in places))
         return builder.extract_element(lanes, ir.IntType(32)(0))
 
@@ -169,6 +189,11 @@ def read_some(array: np.ndarray, start: int, count: int, fill: Lanes | float) ->
 )
 def write(array: np.ndarray, start: int, lanes: Lanes) -> None:
     array.reshape(-1)[start : start + WIDTH] = lanes
+
+
+@_primitive(types.none, _emit_write_some)
+def write_some(array: np.ndarray, start: int, count: int, lanes: Lanes) -> None:
+    array.reshape(-1)[start : start + min(count, WIDTH)] = lanes[:count]
 
 
 @_primitive(_LANES, lambda builder, lanes: lanes)

@@ -31,9 +31,10 @@ def scale(payoffs: Floats, low: float, high: float, scaled: Floats) -> None:
     largest = max(-low, high)
     unit = 0.25 if largest > 2.0**1000 else 2.0**500 if largest < 2.0**-600 else 1.0
     factor = 1 / (high * unit - low * unit) if high > low else 0.0
-    for row in range(payoffs.shape[0]):
-        for column in range(payoffs.shape[1]):
-            scaled[row, column] = (payoffs[row, column] * unit - low * unit) * factor
+    for first in range(0, payoffs.size, WIDTH):
+        left = payoffs.size - first
+        entries = (lanes.read_some(payoffs, first, left, low) * unit - low * unit) * factor
+        lanes.write_some(scaled, first, left, entries)
 
 
 @inlined
@@ -133,8 +134,11 @@ def least_earned(payoffs: Floats, own: Floats) -> float:
     for first in range(0, width, WIDTH):
         earned = lanes.all_of(0.0)
         for row in range(len(own)):
-            entries = lanes.read_some(payoffs, row * width + first, width - first, payoffs[row, 0])
-            earned = earned + entries * own[row]
+            earned = (
+                earned
+                + lanes.read_some(payoffs, row * width + first, width - first, payoffs[row, 0])
+                * own[row]
+            )
         worst = lanes.smaller(worst, earned)
     return lanes.least(worst)
 

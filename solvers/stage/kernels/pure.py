@@ -6,7 +6,8 @@ answer there were always its first action.
 
 import numpy as np
 
-from games.compilation import inlined
+from games.compilation import inlined, lanes
+from games.compilation.lanes import WIDTH
 from games.storage.flat import Floats
 from solvers.stage.kernels.certificate import extremes, normalise
 from solvers.stage.kernels.pivoting import NONE
@@ -42,17 +43,20 @@ def largest(scores: Floats) -> float:
 @inlined
 def saddle_point(payoffs: Floats, rows: Floats, columns: Floats) -> float:
     """Write the strategies of a zero-sum game's saddle points and return their value, or NaN."""
+    width = payoffs.shape[1]
     for row in range(len(rows)):
-        worst = np.inf
-        for column in range(len(columns)):
-            worst = min(worst, payoffs[row, column])
-        rows[row] = worst
-    _best_payoffs(payoffs, columns)
-    floor, ceiling = largest(rows), np.inf
-    for column in range(len(columns)):
-        ceiling = min(ceiling, columns[column])
+        worst = lanes.all_of(np.inf)
+        for first in range(0, width, WIDTH):
+            worst = lanes.smaller(
+                worst, lanes.read_some(payoffs, row * width + first, width - first, np.inf)
+            )
+        rows[row] = lanes.least(worst)
+    ceiling, floor = np.inf, largest(rows)
+    for first in range(0, width, WIDTH):
+        ceiling = min(ceiling, lanes.least(_best_in_columns(payoffs, first)))
     if floor != ceiling:
         return np.nan
+    _best_payoffs(payoffs, columns)
     share_among(rows, floor, rows)
     share_among(columns, floor, columns)
     return floor
@@ -125,8 +129,15 @@ def _half_span(payoffs: Floats) -> float:
 @inlined
 def _best_payoffs(payoffs: Floats, best: Floats) -> None:
     """For each action of the other player, the most that this one can earn."""
-    for column in range(len(best)):
-        most = -np.inf
-        for row in range(len(payoffs)):
-            most = max(most, payoffs[row, column])
-        best[column] = most
+    for first in range(0, len(best), WIDTH):
+        lanes.write_some(best, first, len(best) - first, _best_in_columns(payoffs, first))
+
+
+@inlined
+def _best_in_columns(payoffs: Floats, first: int) -> lanes.Lanes:
+    best, width = lanes.all_of(-np.inf), payoffs.shape[1]
+    for row in range(len(payoffs)):
+        best = lanes.larger(
+            best, lanes.read_some(payoffs, row * width + first, width - first, np.inf)
+        )
+    return best

@@ -58,13 +58,13 @@ def test_blocks_and_lanes_mean_the_same_compiled_and_interpreted():
     def mix(numbers):
         rows = block(numbers, 2, (3, 4))
         some = lanes.read_some(rows, 1, 5, -1.0) * 2.0 + lanes.one_at(2)
-        lanes.write(numbers, 14, some)
+        lanes.write_some(numbers, 14, 2, some)
         return rows[2, 1], lanes.total(some), lanes.least(some), lanes.place_of(some, 11.0)
 
     for function in (mix, uncached(mix)):
-        numbers = np.arange(23.0)
+        numbers = np.arange(17.0)
         assert function(numbers) == (11, 45, -2, 2)
-        assert numbers[14:].tolist() == [6, 8, 11, 12, 14, -2, -2, -2, 22]
+        assert numbers[14:].tolist() == [6, 8, 16]
 
 
 def test_a_kernel_cannot_allocate():
