@@ -56,3 +56,9 @@ def test_a_policy_is_not_taken_for_another_seat(soccer):
 def test_an_unknown_state_shows_a_known_one(soccer):
     with pytest.raises(KeyError, match=r"no state 3; states look like \(\(0, 0\), \(0, 1\), 0\)"):
         soccer.policy(0)[3]
+
+
+def test_another_seats_policy_points_to_marl_fixed():
+    game = games.chicken()
+    with pytest.raises(ValueError, match=r"player 0's policy, given for player 1.*marl\.fixed"):
+        game.policy(1, game.policy(0))
