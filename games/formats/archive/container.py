@@ -26,10 +26,15 @@ def write_archive(
     if Path(path).suffix.lower() != EXTENSION:
         raise ValueError(f"the name of an archive ends in {EXTENSION}, unlike {path}")
     manifest = json.dumps({"format": FORMAT, "version": VERSION, "kind": kind, **facts})
-    with replacing(path) as draft, draft.open("rb+") as file:
-        np.savez_compressed(file, allow_pickle=False, **arrays)
-        with zipfile.ZipFile(file, "a", zipfile.ZIP_DEFLATED) as parts:
-            parts.writestr(_MANIFEST, manifest)
+    # The files of `np.savez_compressed` are hardly smaller, and take twice as long.
+    with (
+        replacing(path) as draft,
+        zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as parts,
+    ):
+        parts.writestr(_MANIFEST, manifest)
+        for name, array in arrays.items():
+            with parts.open(f"{name}.npy", "w", force_zip64=True) as part:
+                np.save(part, array, allow_pickle=False)
 
 
 class Archive:

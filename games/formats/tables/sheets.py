@@ -1,8 +1,8 @@
 """The cells of a CSV, TSV or XLSX file, or of a DataFrame, as text under their header."""
 
-import io
 import itertools
 import math
+import re
 from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -157,9 +157,9 @@ def _from_text(text: str) -> Sheet:
 
 def _separator(text: str) -> str:
     """The one that makes a header of the earliest line."""
-    for line in itertools.islice(io.StringIO(text, newline=None), _HEADER_SEARCH):
+    for line in itertools.islice(re.finditer(r"[^\r\n]+", text), _HEADER_SEARCH):
         for separator in delimited.SEPARATORS:
-            if _is_header(line.replace('"', "").split(separator)):
+            if _is_header(line[0].replace('"', "").split(separator)):
                 return separator
     return ","
 
