@@ -12,6 +12,12 @@ ROUNDING = 4e-15
 NOISE = 1e-12
 """What a long computation can get wrong, likewise. A smaller difference is a tie."""
 
+FAINT = EPSILON**3
+"""No value is pursued below this share of the smallest reward, since it may well be 0."""
+
+LEAST_LEAK = 1e-24
+"""The least that a discount can fall short of 1 by, and still show in values of two floats."""
+
 DUST = 1e-15
 """A probability that pivoting in floats leaves below this is a zero, rounded."""
 
@@ -38,7 +44,7 @@ ACCEPTED = 0.99 * TOLERANCE
 """What a check lets pass. The rest of the tolerance covers rounding in the check itself."""
 
 STALLED_GAP = 1e-5
-"""The gap, likewise, that a planner settles for when the rounding of a huge penalty stalls it."""
+"""The gap, likewise, that a planner settles for when no strategies attain a game's value."""
 
 NEGLIGIBLE = 1e-6
 """A weight that has faded to this no longer counts: a trace, or the discount late in an episode."""

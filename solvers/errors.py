@@ -1,6 +1,7 @@
 """What a solver raises instead of an answer that it cannot certify."""
 
 import math
+from collections.abc import Hashable
 
 from solvers.solution import Solution
 
@@ -18,6 +19,13 @@ class LimitError(SolverError):
 
 class UnboundedError(SolverError):
     """Without a discount, the total reward is infinite or undefined."""
+
+
+def unbounded(state: Hashable, fate: str) -> UnboundedError:
+    return UnboundedError(
+        f"from state {state!r} play {fate}, so its total reward is unbounded; ask for the long-run "
+        "reward per step with criterion='average', or use a discount below 1"
+    )
 
 
 def require_finite(size: float) -> None:

@@ -22,7 +22,7 @@ from games.model.display import SHOWN_STATES, html_table
 from games.model.dynamics import Mechanics, leaders, same_law
 from games.model.outline import Outline
 from games.model.policy import Policy, PolicyLike, Profile, as_policy, uniform_policy
-from games.precision import EPSILON
+from games.precision import EPSILON, ROUNDING
 from games.storage import validation
 from games.storage.flat import (
     END,
@@ -257,12 +257,26 @@ class Game:
     @cached_property
     def expected_rewards(self) -> Floats:
         """`[player, joint action]`, in the order of the flat storage."""
-        start, probability, _, rewards = self.outcomes
-        expected = np.array([np.add.reduceat(probability * paid, start[:-1]) for paid in rewards.T])
+        expected = self._expectations(self.outcomes.rewards)
         if self.discount == 1:  # a fair bet, off by its rounding, would be a way to gain for ever
-            stakes = np.add.reduceat(probability * np.abs(rewards.T), start[:-1], axis=1)
-            expected[np.abs(expected) <= 4 * EPSILON * stakes] = 0
+            expected[np.abs(expected) <= 4 * EPSILON * self._cancelled(expected)] = 0
         return read_only(expected)
+
+    @cached_property
+    def reward_doubts(self) -> Floats:
+        """The rounding that gains and losses leave in `expected_rewards` where they cancel."""
+        rounding = ROUNDING + EPSILON * np.diff(self.outcomes.start)
+        return read_only(rounding * self._cancelled(self.expected_rewards))
+
+    def _expectations(self, paid: Floats) -> Floats:
+        start, probability, *_ = self.outcomes
+        return np.array([np.add.reduceat(probability * own, start[:-1]) for own in paid.T])
+
+    def _cancelled(self, expected: Floats) -> Floats:
+        rewards = self.outcomes.rewards
+        if rewards.min() >= 0 or rewards.max() <= 0:
+            return np.zeros_like(expected)
+        return np.maximum(self._expectations(np.abs(rewards)) - np.abs(expected), 0)
 
     @cached_property
     def reward_sums(self) -> Floats | None:
@@ -270,10 +284,16 @@ class Game:
         if self.n_players != 2:
             return None
         sums, starts = self.expected_rewards.sum(axis=0), self.space.layout.joint_start[:-1]
-        low, high = np.minimum.reduceat(sums, starts), np.maximum.reduceat(sums, starts)
-        rounding = 4 * EPSILON * np.abs(self.expected_rewards).max()
-        is_zero = np.maximum(high, -low) <= rounding
-        return np.where(is_zero, 0, low) if (is_zero | (high - low <= rounding)).all() else None
+        if not sums.any():
+            return np.zeros(self.n_states)
+        sizes = np.abs(self.expected_rewards).sum(axis=0)
+        sizes = sizes.clip(np.median(sizes[sizes > 0]))  # which a few huge penalties do not move
+        rounding = 4 * EPSILON * sizes + self.reward_doubts.sum(axis=0)
+        low = np.maximum.reduceat(sums - rounding, starts)
+        high = np.minimum.reduceat(sums + rounding, starts)
+        if (low > high).any():
+            return None
+        return np.where((low <= 0) & (high >= 0), 0, (low + high) / 2)
 
     @cached_property
     def is_zero_sum(self) -> bool:

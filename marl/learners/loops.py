@@ -10,11 +10,12 @@ from typing import NamedTuple
 import numpy as np
 
 from games.precision import TOLERANCE
-from games.storage.flat import Booleans, Floats, Integers, offsets, owners, ranks, read_only
-from games.storage.transitions import Sparse, outcomes_from
-from solvers.bellman.components import endless_states, reaching
-from solvers.bellman.rows import Model
-from solvers.planners.mdp import solve_mdp
+from games.storage.flat import Booleans, Floats, Integers, offsets, owners, ranks
+from games.storage.transitions import Sparse
+from solvers.bellman.graph import endless_classes, reaching
+from solvers.bellman.rows import Model, model_of
+from solvers.core.job import Job
+from solvers.core.totals import best_total
 
 
 class Entries(NamedTuple):
@@ -36,16 +37,19 @@ def leave_loops(entries: Entries, strategy: Floats, values: Floats) -> tuple[Flo
     mixing = sparse.csr_array((strategy, (states, np.arange(len(states)))))
     chain, losses, gains = mixing @ moves, mixing @ (rewards < 0), mixing @ (rewards > 0)
 
-    endless = endless_states(chain)
-    losing = reaching(chain, endless & (losses > 0))
-    resting = endless & ~losing & ~reaching(chain, endless & (gains > 0))
-    at_risk = losing | reaching(chain, resting)
+    played = _graph(chain)
+    endless = endless_classes(played) >= 0
+    losing = reaching(played, endless & (losses > 0))
+    resting = endless & ~losing & ~reaching(played, endless & (gains > 0))
+    at_risk = losing | reaching(played, resting)
     if not at_risk.any():
         return strategy, values
     usable = np.isfinite(earnings)
     any_move = sparse.csr_array((usable * 1.0, (states, np.arange(len(states))))) @ moves
     leaves = any_move @ np.append(~at_risk, True) > 0
-    at_risk &= reaching(any_move, leaves | resting)  # elsewhere no way out has been seen yet
+    at_risk &= reaching(
+        _graph(any_move), leaves | resting
+    )  # elsewhere no way out has been seen yet
 
     # Each state keeps its strategy, or switches to one action. A loop that pays nothing is worth 0.
     # The toll on each step makes staying in any other loop worse than every way out.
@@ -62,6 +66,10 @@ def leave_loops(entries: Entries, strategy: Floats, values: Floats) -> tuple[Flo
     mended = strategy * taken[: len(values)][states]
     mended[switched] = 1
     return mended, values + change
+
+
+def _graph(moves: Sparse) -> Model:
+    return model_of(np.arange(moves.shape[0] + 1), moves, np.zeros(moves.shape[0]))
 
 
 def _own_problem(
@@ -102,8 +110,6 @@ def _or_ending(counts: Sparse, kept: Booleans) -> Sparse:
 
 def _best_rows(states: Integers, rows: Sparse, rewards: Floats) -> tuple[Booleans, Floats]:
     """Solve the problem with these rows, which come in any order. Return the rows taken, and values."""
-    order, n_states = np.argsort(states, kind="stable"), rows.shape[1] - 1
-    start, probability, next_state, _ = outcomes_from(rows[order], rewards[order, None], n_states)
-    arrays = offsets(np.bincount(states)), start, probability, next_state, rewards[order]
-    plan = solve_mdp(Model._make([*map(read_only, arrays), 1.0]), range(n_states))
+    order = np.argsort(states, kind="stable")
+    plan = best_total(model_of(offsets(np.bincount(states)), rows[order], rewards[order]), Job(int))
     return plan.strategies[np.argsort(order)] > 0, plan.values

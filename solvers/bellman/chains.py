@@ -1,4 +1,4 @@
-"""The values of a Markov chain with rewards: one sparse linear system, checked by its residual."""
+"""Sweeps that approach the values of a Markov chain with rewards."""
 
 import numpy as np
 from scipy.linalg.lapack import dposv
@@ -7,19 +7,10 @@ from games.compilation import kernel
 from games.precision import NOISE, ROUNDING, TINY
 from games.storage.flat import Floats
 from solvers.bellman.rows import Model
-from solvers.errors import SolverError, require_finite
+from solvers.errors import require_finite
 
 _MEMORY = 6  # how many earlier sweeps the extrapolation draws on
 MAX_ROUNDS = 300
-
-
-def solve_chain(chain: Model, values: Floats, *, residual: float = 0.0) -> None:
-    """Improve `values` into those of the chain, until their residual is this small.
-
-    Sweeps are fast unless the chain mixes slowly, and just then its factors stay sparse.
-    """
-    if not sweep_chain(chain, values, residual, MAX_ROUNDS):
-        factor_chain(chain, values)
 
 
 def shift_chain(chain: Model, values: Floats, residual: float) -> bool:
@@ -33,7 +24,7 @@ def shift_chain(chain: Model, values: Floats, residual: float) -> bool:
         current -= backed_up
         spread = float(current.max()) - float(current.min())
         if spread <= residual:
-            values[:] = backed_up - current.mean() * chain.discount / (1 - chain.discount)
+            values[:] = backed_up - current.mean() * chain.discount / chain.leak
             return True
         if number > 1 and not spread < 0.75 * previous:
             break
@@ -85,19 +76,3 @@ def _sweep(chain: Model, start: Floats, values: Floats, moves: Floats) -> tuple[
         change, size = max(change, abs(value - values[state])), max(size, abs(value))
         values[state], moves[state] = value, value - start[state]
     return change, size
-
-
-def factor_chain(chain: Model, values: Floats) -> None:
-    """Solve directly. Unlike sweeps, this keeps small values accurate beside huge ones."""
-    from scipy import sparse
-    from scipy.sparse import linalg
-
-    system = sparse.eye_array(len(values)) - chain.discount * chain.matrix()[:, :-1]
-    try:
-        factors = linalg.splu(system.tocsc())
-    except RuntimeError as error:
-        raise SolverError(f"the policy's values cannot be told from infinite: {error}") from None
-    values[:] = factors.solve(chain.reward)
-    values += factors.solve(chain.reward - system @ values)
-    if not np.abs(chain.reward - system @ values).max() <= 1000 * ROUNDING * np.abs(values).max():
-        raise SolverError("the policy's values are too ill-conditioned to be computed")

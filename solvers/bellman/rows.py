@@ -4,17 +4,15 @@ A row is a joint action of the game. Fixing the others' policies folds them into
 one player's actions, which is an MDP; fixing all leaves one row a state, which is a Markov chain.
 """
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from games.compilation import compiled, kernel
 from games.model.game import Game
-from games.storage.flat import END, Floats, Integers, Layout, read_only
-from games.storage.transitions import Sparse, transition_matrix
-
-NOBODY = -1
+from games.precision import EPSILON, ROUNDING
+from games.storage.flat import END, Floats, Integers, read_only
+from games.storage.transitions import Sparse, outcomes_from, transition_matrix
 
 
 @compiled
@@ -24,7 +22,17 @@ class Model(NamedTuple):
     probability: Floats  # [outcome]
     next_state: Integers  # [outcome]
     reward: Floats  # [row]
+    doubt: Floats  # [row]: how far the reward may be off, beyond the rounding of its own size
     discount: float
+    leak: float  # 1 - discount, which still counts where the discount has rounded to 1
+
+    @property
+    def n_states(self) -> int:
+        return len(self.row_start) - 1
+
+    def rounding(self, row: int) -> float:
+        """What a backup can get wrong, as a share of the sizes of its terms."""
+        return ROUNDING + EPSILON * (self.outcome_start[row + 1] - self.outcome_start[row])
 
     def backup(self, row: int, values: Floats) -> float:
         """What the row earns when `values` follow it."""
@@ -42,20 +50,25 @@ class Model(NamedTuple):
 
     def matrix(self) -> Sparse:
         """Sparse `[row, next_state]`, with a last column for the end of the episode."""
-        n_states = len(self.row_start) - 1
-        return transition_matrix(self.outcome_start, self.probability, self.next_state, n_states)
+        outcomes = self.outcome_start, self.probability, self.next_state
+        return transition_matrix(*outcomes, self.n_states)
 
     def paying(self, reward: Floats) -> Model:
-        return self._replace(reward=read_only(reward))
+        """With other rewards, which are exact."""
+        return self._replace(reward=read_only(reward), doubt=read_only(np.zeros(len(reward))))
 
-    def with_stop(self) -> Model:
-        """With one more row, which pays nothing and leads nowhere."""
-        start = np.append(self.outcome_start, self.outcome_start[-1])
-        return self._replace(outcome_start=read_only(start)).paying(np.append(self.reward, 0))
+    def negated(self) -> Model:
+        return self._replace(reward=read_only(0 - self.reward))
+
+    def leaking(self, leak: float) -> Model:
+        return self._replace(discount=1 - leak, leak=leak)
+
+    def widest_row(self) -> int:
+        return int(np.diff(self.outcome_start).max())
 
     def ends(self) -> bool:
         """Whether any outcome ends the episode."""
-        return bool(self.next_state[: self.outcome_start[-1]].min() == END)
+        return bool(self.next_state[: self.outcome_start[-1]].min(initial=0) == END)
 
     def strategy(self, rows: Integers) -> Floats:
         """The probability of each row, when these are played."""
@@ -63,8 +76,14 @@ class Model(NamedTuple):
         strategy[rows] = 1
         return strategy
 
+    def best_rows(self, earnings: Floats) -> Integers:
+        """In each state, the first row that earns the most."""
+        rows = np.empty(self.n_states, np.int64)
+        _pick_best(self.row_start, np.array(earnings), rows)
+        return rows
+
     def zero_values(self) -> Floats:
-        return np.zeros(len(self.row_start) - 1)
+        return np.zeros(self.n_states)
 
 
 @kernel
@@ -73,76 +92,28 @@ def _back_up_rows(model: Model, values: Floats, earnings: Floats) -> None:
         earnings[row] = model.backup(row, values)
 
 
+@kernel
+def _pick_best(row_start: Integers, earnings: Floats, rows: Integers) -> None:
+    for state in range(len(rows)):
+        best = row_start[state]
+        for row in range(best + 1, row_start[state + 1]):
+            best = row if earnings[row] > earnings[best] else best
+        rows[state] = best
+
+
+def model_of(row_start: Integers, moves: Sparse, reward: Floats, discount: float = 1.0) -> Model:
+    """From sparse `moves[row, next_state]`, with a last column for the end of the episode."""
+    outcomes = outcomes_from(moves, reward[:, None], len(row_start) - 1)[:3]
+    arrays = row_start, *outcomes, reward, np.zeros(len(reward))
+    return Model._make([*map(read_only, arrays), discount, 1 - discount])
+
+
 def joint_model(game: Game, player: int) -> Model:
-    start, probability, next_state, _ = game.outcomes
-    reward = game.expected_rewards[player]
-    joint_start = game.space.layout.joint_start
-    return Model(joint_start, start, probability, next_state, reward, game.discount)
+    rewards = game.expected_rewards[player], game.reward_doubts[player]
+    transitions = game.space.layout.joint_start, *game.outcomes[:3]
+    return Model(*transitions, *rewards, game.discount, 1 - game.discount)
 
 
 def stage_payoffs(game: Game, values: Floats) -> Floats:
     """`[player, joint action]`: what each earns when `values[player, state]` follow."""
     return np.array([joint_model(game, player).backups(own) for player, own in enumerate(values)])
-
-
-def fold(game: Game, strategies: Floats, free_player: int, paid: Sequence[int]) -> list[Model]:
-    """What is left when all but `free_player` follow `strategies`, for each player in `paid`.
-
-    `strategies` holds the probability of each entry of `layout.choice_action`.
-    """
-    return fold_weights(game, game.space.joint_weights(strategies, free_player), free_player, paid)
-
-
-def fold_weights(game: Game, weights: Floats, free_player: int, paid: Sequence[int]) -> list[Model]:
-    """Like `fold`, given the chance that the others do their part in each joint action."""
-    layout, whole = game.space.layout, joint_model(game, 0)
-    nobody_free = free_player == NOBODY
-    row_start = (
-        np.arange(game.n_states + 1) if nobody_free else game.space.choice_start(free_player)
-    )
-    start = np.zeros(row_start[-1] + 1, np.int64)
-    # Only the part that gets written takes up memory.
-    outcomes = start, np.empty_like(whole.probability), np.empty_like(whole.next_state)
-    rewards = np.zeros((game.n_players, row_start[-1]))
-    seen_at = np.full(game.n_states + 1, -1)
-    _merge(layout, whole, game.expected_rewards, weights, free_player, seen_at, *outcomes, rewards)
-    for array in (row_start, *outcomes, rewards):
-        read_only(array)
-    return [Model(row_start, *outcomes, rewards[player], game.discount) for player in paid]
-
-
-@kernel
-def _merge(
-    layout: Layout,
-    whole: Model,
-    joint_rewards: Floats,
-    weights: Floats,
-    free_player: int,
-    seen_at: Integers,
-    outcome_start: Integers,
-    probability: Floats,
-    next_state: Integers,
-    rewards: Floats,
-) -> None:
-    """Add up the weighted joint actions of each row, with one outcome for each next state."""
-    starts, row, end = whole.outcome_start, 0, 0
-    for state in range(len(layout.joint_start) - 1):
-        first, last = layout.joint_start[state], layout.joint_start[state + 1]
-        size = 1 if free_player == NOBODY else layout.size(free_player, state)
-        run = layout.stride(free_player, state)
-        for position in range(size):
-            for run_start in range(first + position * run, last, size * run):
-                for joint in range(run_start, run_start + run):
-                    if weights[joint] == 0:
-                        continue
-                    for player in range(len(rewards)):
-                        rewards[player, row] += weights[joint] * joint_rewards[player, joint]
-                    for outcome in range(starts[joint], starts[joint + 1]):
-                        target = whole.next_state[outcome]
-                        slot = target - END
-                        if seen_at[slot] < outcome_start[row]:
-                            seen_at[slot], next_state[end], probability[end] = end, target, 0.0
-                            end += 1
-                        probability[seen_at[slot]] += weights[joint] * whole.probability[outcome]
-            row += 1
-            outcome_start[row] = end

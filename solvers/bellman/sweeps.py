@@ -39,15 +39,17 @@ class Sweeps:
         self._model, self.ends, self._sweeps = model, model.ends(), 0
         self.values, self.rows = model.zero_values(), model.row_start[:-1].copy()
         self._drift, self._wakes_at = 0.0, np.empty(model.row_start[-1])
-        self._no_margins, start = model.zero_values(), np.zeros_like(model.row_start)
+        start = np.zeros_like(model.row_start)
         _survey(model, self.rows, self._wakes_at, start)
         if rows is not None:
             self.rows[:] = rows
         outcomes = np.empty(start[-1]), np.empty(start[-1], np.int32)
-        arrays = np.arange(len(start)), start, *outcomes, model.zero_values()
-        self._choice = _Choice(self.rows, Model._make([*arrays, model.discount]))
+        arrays = np.arange(len(start)), start, *outcomes, *np.zeros((2, model.n_states))
+        self._choice = _Choice(self.rows, Model._make([*arrays, model.discount, model.leak]))
         _take_all(model, self._choice)
-        self.chain = Model._make([*(read_only(one.view()) for one in arrays), model.discount])
+        self.chain = Model._make(
+            [*(read_only(one.view()) for one in arrays), model.discount, model.leak]
+        )
 
     def move_to(self, values: Floats) -> None:
         move = values - self.values
@@ -55,25 +57,17 @@ class Sweeps:
         self._drift += max(high, 0) - min(low, 0) if self.ends else high - low
         self.values[:] = values
 
-    def sweep(
-        self, margins: Floats | None = None, *, turn: bool = True
-    ) -> tuple[float, float, float]:
-        """Back up each state in turn; a row has to win by `margins[state]` to take over.
+    def sweep(self, margin: float = 0.0, *, turn: bool = True) -> tuple[float, float, float]:
+        """Back up each state in turn; a row has to win by this share of the value to take over.
 
         With `turn` the direction alternates, which spreads values faster but reads memory slower.
         Return the most that a value rose, the most that one fell, and the largest value's size.
         """
         self._sweeps += 1
         state = self._choice, self.values, self._wakes_at, self._drift
-        margins = self._no_margins if margins is None else margins
-        rise, fall, size = _sweep(self._model, *state, margins, turn and self._sweeps % 2 == 0)
+        rise, fall, size = _sweep(self._model, *state, margin, turn and self._sweeps % 2 == 0)
         self._drift += rise + fall
         return rise, fall, size
-
-
-def chain_of(model: Model, rows: Integers) -> Model:
-    """The model with only `rows[state]` left."""
-    return Sweeps(model, rows).chain
 
 
 @kernel
@@ -103,7 +97,7 @@ def _sweep(
     values: Floats,
     wakes_at: Floats,
     drift: float,
-    margins: Floats,
+    margin: float,
     backward: bool,
 ) -> tuple[float, float, float]:
     rise = fall = size = 0.0
@@ -119,7 +113,7 @@ def _sweep(
                 # A branch here would stall the loads of the next rows whenever it is mispredicted.
                 winner += (row - winner) & -np.int64(value > best)
                 best = max(best, value)
-        if best > kept + margins[state]:
+        if best > kept + margin * abs(kept):
             choice.take(model, state, winner)
         else:
             best = kept

@@ -9,8 +9,9 @@ from games.model.policy import Policy, policies_of
 from games.storage import validation
 from games.storage.flat import Floats
 from solvers.bellman.rows import joint_model
-from solvers.planners.budget import Budget
-from solvers.planners.zero_sum import solve_zero_sum
+from solvers.budget import Budget
+from solvers.criteria import criterion_of
+from solvers.planners.stationary import solve_stationary
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -40,9 +41,13 @@ def security(game: Game, player: int, *, tolerance: float | None = None) -> Secu
     if game.n_players != 2:
         raise ValueError(f"security needs a game of two players, not {game!r}")
     player = validation.player_number(player, 2)
-    plan, model = solve_zero_sum(game, player, Budget(tolerance)), joint_model(game, player)
-    entries = model.backups(plan.values)
+    model, criterion = joint_model(game, player), criterion_of(game.discount)
+    plan = solve_stationary(
+        game, model.negated() if player else model, criterion, Budget(tolerance)
+    )
+    values = 0 - plan.values if player else plan.values
+    entries = model.backups(values)
     by_state = zip(np.split(entries, model.row_start[1:-1]), np.diff(game.space.choice_start(0)))
     tables = tuple(table.reshape(n_rows, -1).swapaxes(0, player) for table, n_rows in by_state)
     policy = policies_of(game.space, plan.strategies)[player]
-    return Security(policy, plan.values, float(plan.values @ game.initial), tables, plan.gap)
+    return Security(policy, values, float(values @ game.initial), tables, plan.gap)

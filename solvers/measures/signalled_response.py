@@ -1,20 +1,23 @@
 """The most that one player can earn against a joint policy, hearing only its own part of each draw."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from games.model.game import Game
-from games.storage.flat import Floats, offsets, owners, ragged_layout, ranks
-from games.storage.space import Space
-from games.storage.transitions import outcomes_from
-from solvers.bellman.rows import joint_model
-from solvers.solving import solve
+from games.storage.flat import Floats, offsets, owners, ranks
+from solvers.bellman.rows import model_of
+from solvers.criteria import Criterion, Horizon
+from solvers.values import job_for
 
 
-def best_signalled_response(game: Game, weights: Floats, player: int) -> float:
+def best_signalled_response(
+    game: Game, criterion: Criterion, weights: Floats, player: int
+) -> float:
     """From `game.initial`. It is the value of an MDP whose states are the recommendations heard."""
     from scipy import sparse
 
-    space, model, played = game.space, joint_model(game, player), np.flatnonzero(weights)
+    space, model, played = game.space, criterion.model(game, player), np.flatnonzero(weights)
     states = owners(space.layout.joint_start)[played]
     _, first, heard = np.unique(space.joint_choices[player, played], True, True)
     chance, heard_in = np.bincount(heard, weights[played]), states[first]
@@ -30,8 +33,13 @@ def best_signalled_response(game: Game, weights: Floats, player: int) -> float:
     n = len(chance)
     signals = np.append(heard_in, game.n_states), np.arange(n + 1)
     hearing = sparse.csr_array((np.append(chance, 1), signals))
-    moves = rows @ model.matrix() @ hearing
-    outcomes = outcomes_from(moves, (rows @ model.reward)[:, None], n)
-    messages = Space(range(n), (range(sizes.max()),), ragged_layout(sizes[None], ranks(sizes)))
-    problem = Game(messages, outcomes, chance * game.initial[heard_in], game.discount)
-    return float(solve(problem, progress=False).start_values[0])
+    problem = model_of(
+        offsets(sizes), rows @ model.matrix() @ hearing, rows @ model.reward, model.discount
+    )
+    if isinstance(criterion, Horizon):
+        plan = replace(criterion, terminal=criterion.terminal[:, heard_in]).end(player)
+        for _ in range(criterion.steps):
+            plan = criterion.step_before(problem, plan)
+    else:
+        plan = criterion.secured(problem, job_for(game).among(heard_in))
+    return float(plan.values @ (chance * game.initial[heard_in]))

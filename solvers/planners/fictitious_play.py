@@ -13,9 +13,10 @@ from games.precision import NOISE
 from games.storage import validation
 from games.storage.flat import Floats
 from solvers.bellman.rows import joint_model
-from solvers.bellman.sweeps import chain_of
+from solvers.bellman.selection import chain_of
 from solvers.criteria import criterion_of
 from solvers.errors import SolverError
+from solvers.values import job_for
 
 type Joint = tuple[Hashable, ...]
 
@@ -62,7 +63,7 @@ def states_as_players(
             raise ValueError(f"a joint action needs an action for each of {game.n_states} states")
         positions = [space.position(0, state, action) for state, action in enumerate(joint_action)]
         chain = chain_of(model, model.row_start[:-1] + positions)
-        return float(shares @ criterion_of(game.discount).values(chain, game.states))
+        return float(shares @ criterion_of(game.discount).values(chain, job_for(game)).values)
 
     return IdenticalInterestGame([space.legal_actions(0, s) for s in range(game.n_states)], payoff)
 

@@ -207,7 +207,7 @@ def test_a_limit_raises_with_the_best_result_so_far(n_players, zero_sum, limit):
 
 
 def test_a_long_solve_shows_progress(monkeypatch, capsys, soccer):
-    monkeypatch.setattr("solvers.planners.budget._QUIET_SECONDS", 0)
+    monkeypatch.setattr("solvers.budget._QUIET_SECONDS", 0)
     monkeypatch.setenv("FORCE_COLOR", "1")
     monkeypatch.setenv("TERM", "xterm")
     solvers.solve(soccer, progress=False)

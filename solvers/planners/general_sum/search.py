@@ -10,15 +10,14 @@ from games.compilation import block, kernel
 from games.model.game import Game
 from games.precision import EPSILON, OUTLIER, ROUNDING, TOLERANCE
 from games.storage.flat import Floats, Layout
-from solvers.bellman.rows import fold, stage_payoffs
+from solvers.bellman.rows import stage_payoffs
+from solvers.budget import Budget, Plan
 from solvers.criteria import criterion_of
-from solvers.errors import UnboundedError
-from solvers.planners.budget import Budget, Plan, ordinary_size
+from solvers.errors import LimitError, UnboundedError, require_finite
 from solvers.planners.general_sum.settling import Settling, workspace_for
-from solvers.planners.mdp import solve_mdp
 from solvers.stage.kernels.lemke_howson import ANY_LABEL, solve_nash, transpose
 from solvers.stage.kernels.pivoting import Workspace
-from solvers.values import profile_values
+from solvers.values import best_replies, profile_values
 
 METHODS = ("hybrid", "homotopy")
 HYBRID = METHODS[0]
@@ -33,8 +32,8 @@ def solve_general_sum(game: Game, budget: Budget, method: str = HYBRID) -> Plan:
     for strategies in search.proposals(cheap=method == HYBRID and game.n_players == 2):
         if strategies is not None and search.judge(strategies):
             return search.latest
-        budget.tick()
-    raise budget.failure(f"none of {_PATHS} paths led to an equilibrium within the tolerance")
+        budget.tick(search.latest.gap)
+    raise LimitError(f"none of {_PATHS} paths led to an equilibrium within the tolerance")
 
 
 def _without_outliers(game: Game) -> Game | None:
@@ -43,10 +42,16 @@ def _without_outliers(game: Game) -> Game | None:
     A penalty that forbids an action still does, so its equilibria are likely to be the true game's.
     """
     rewards = game.outcomes.rewards
-    limits = np.array([OUTLIER * ordinary_size(own) for own in rewards.T])
+    limits = np.array([OUTLIER * _ordinary_size(own) for own in rewards.T])
     if (np.abs(rewards) <= 10 * limits).all():
         return None
     return replace(game, outcomes=game.outcomes._replace(rewards=rewards.clip(-limits, limits)))
+
+
+def _ordinary_size(rewards: Floats) -> float:
+    """The size of the smaller rewards, which a few huge penalties leave as it is."""
+    sizes = np.abs(rewards[rewards != 0])
+    return float(np.quantile(sizes, 0.1, method="lower")) if len(sizes) else 0.0
 
 
 class _Search:
@@ -56,21 +61,23 @@ class _Search:
         self.game, self.budget, self._criterion = game, budget, criterion_of(game.discount)
         sizes = np.diff(game.space.layout.choice_start).ravel()
         self._uniform = np.repeat(1 / sizes, sizes)
-        self.latest = Plan(np.zeros((game.n_players, game.n_states)), self._uniform, np.inf)
+        self.latest = Plan(
+            np.zeros((game.n_players, game.n_states)), self._uniform, np.full(game.n_states, np.inf)
+        )
         self._stage_payoffs = game.expected_rewards.copy()
 
     def judge(self, strategies: Floats) -> bool:
         """Evaluate exactly, and say whether no player can gain more than is allowed."""
         game = self.game
         try:
-            values = profile_values(game, strategies, self.latest.values)
+            values = profile_values(game, strategies)
             if not np.isfinite(values).all():
                 return False
             self._stage_payoffs = stage_payoffs(game, values)
             gains = np.array([self._gain(strategies, p, own) for p, own in enumerate(values)])
         except UnboundedError:
             return False
-        self.latest = Plan(values, strategies, float(gains.max()))
+        self.latest = Plan(values, strategies, gains.max(axis=0))
         self.budget.offer(self.latest)
         # A huge penalty that nobody incurs should not excuse a large gain, beyond its rounding.
         spans, weights = np.ptp(game.expected_rewards, axis=1), game.space.joint_weights(strategies)
@@ -80,18 +87,21 @@ class _Search:
         rounding = (20 * ROUNDING * sizes + EPSILON * spans) * steps
         by_default = np.maximum(TOLERANCE * np.minimum(sizes, spans), rounding)
         allowed = self.budget.tolerance or by_default
-        return bool((gains <= allowed).all())
+        return bool((gains.max(axis=1) <= allowed).all())
 
-    def _gain(self, strategies: Floats, player: int, values: Floats) -> float:
+    def _gain(self, strategies: Floats, player: int, values: Floats) -> Floats:
         game, space = self.game, self.game.space
         if not self._criterion.contracts:
-            (model,) = fold(game, strategies, player, [player])
-            return max(float((solve_mdp(model, game.states).values - values).max()), 0.0)
+            (reply,) = best_replies(game, self._criterion, [strategies], player)
+            return np.maximum(reply.values - values, 0) + reply.gaps
         weighted = space.joint_weights(strategies, player) * self._stage_payoffs[player]
         earnings = np.bincount(space.joint_choices[player], weighted)
         best = np.maximum.reduceat(earnings, space.layout.choice_start[player, :-1])
-        size = float(np.abs(values).max())
-        return self._criterion.gap(max(float((best - values).max()), 0) + ROUNDING * size, size)
+        residual = (
+            max(float((best - values).max()), 0) + (ROUNDING + 2 * EPSILON) * np.abs(values).max()
+        )
+        require_finite(residual)
+        return np.full(len(values), residual * self._criterion.reach)
 
     def proposals(self, cheap: bool) -> Iterator[Floats | None]:
         """One item for each iteration, from the cheapest way to the surest."""
