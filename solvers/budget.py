@@ -17,7 +17,7 @@ _QUIET_SECONDS = 2.0
 
 
 class Plan(NamedTuple):
-    """Neither optimal play nor these strategies are worth over half a gap more or less than the values."""
+    """Optimal play, and these strategies, are worth within half a gap of the values."""
 
     values: Floats  # [state] of the player planned for, or [player, state] if the sum is general
     strategies: Floats  # flat, over the legal choices of each player in turn

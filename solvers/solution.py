@@ -29,7 +29,7 @@ class Solution:
     method: str
     iterations: int
     bias: Floats | None = None
-    """`[player, state]`, where the values are long-run averages: what the policies earn in all beyond those."""
+    """`[player, state]`, for long-run averages: what the policies earn in all beyond those."""
     steps: tuple[Solution, ...] = ()
     """With a horizon, the solution at each step. The other fields are those of the first."""
 

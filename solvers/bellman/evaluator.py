@@ -59,9 +59,9 @@ class Evaluator:
             self._has_tried = True
             if is_narrow(self.chain) or not is_shallow(self.chain):
                 self._eliminate(_CHEAP_FILL * int(self.chain.outcome_start[-1]))
-        if self._factors is None and not self._eliminates:
-            if sweep_chain(paying, values, residual, MAX_ROUNDS):
-                return values
+        may_sweep = self._factors is None and not self._eliminates
+        if may_sweep and sweep_chain(paying, values, residual, MAX_ROUNDS):
+            return values
         self._eliminates = True
         if self._factors is None:
             self._eliminate(min(len(values) ** 2 + 1, MAX_ENTRIES))

@@ -21,7 +21,6 @@ from solvers.stage.kernels.pivoting import Workspace
 type PartSolver = Callable[[Model, Integers, Floats, Job], Plan]
 """Takes a model, its `choice_start`, and a guess at its values, which it keeps up to date."""
 
-_LEAST_PART = 1000  # states; a copy takes along the next components, to be worth its overhead
 _STATES_BETWEEN_LOOKS = 200_000  # at the clock, and for Ctrl-C
 
 
@@ -45,7 +44,7 @@ def solve_by_parts(
             if not len(places):
                 places = np.empty_like(components.order)
                 places[components.order] = np.arange(len(places))
-            last = min(int(start.searchsorted(start[number] + _LEAST_PART)), n_components)
+            last = min(int(start.searchsorted(start[number] + effort.least_part)), n_components)
             _solve_apart(
                 progress,
                 components,

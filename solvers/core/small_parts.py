@@ -22,6 +22,7 @@ from solvers.stage.kernels.simplex import solve_minimax
 _PAID, _LEAVING, _ROUNDING, _DOUBT, _STAGE = range(5)
 
 _FEWEST_SWEEPS = 64
+_LEAST_PART = 1000  # states; a copy takes along the next components, to be worth its overhead
 
 
 class Effort(NamedTuple):
@@ -33,7 +34,7 @@ class Effort(NamedTuple):
     def of(cls, model: Model, residual: float, has_matrices: bool) -> Effort:
         outcomes = 1e6 if model.leak == 0 else 3e5 if has_matrices else 5e5
         per_state = model.outcome_start[-1] / model.n_states
-        return cls(residual, outcomes / per_state, min(model.n_states, 1000))
+        return cls(residual, outcomes / per_state, min(model.n_states, _LEAST_PART))
 
 
 @compiled

@@ -7,7 +7,7 @@ from games.storage.flat import Floats
 from solvers.budget import Plan
 from solvers.core.job import Job
 from solvers.criteria import Stationary
-from solvers.errors import LimitError, SolverError, UnboundedError
+from solvers.errors import LimitError, SolverError
 from solvers.planners.zero_sum.duel import Duel
 
 
@@ -53,20 +53,18 @@ class Bracket:
 
     def plan(self) -> Plan:
         if not self.has_both_sides:
-            assert self._refusal
-            if isinstance(self._refusal, UnboundedError) and not self._replies:
-                raise self._refusal
             raise LimitError(
-                f"no stationary strategies pass the check, since against the last, {self._refusal}"
+                f"no stationary strategies pass the check; against the last, {self._refusal}"
             )
         ceiling, floor = self._replies[0], self._replies[1]
         gaps = np.abs(ceiling.values + floor.values) + np.maximum(ceiling.gaps, floor.gaps)
         return Plan((ceiling.values - floor.values) / 2, self._strategies.copy(), gaps)
 
     def shortfall(self) -> str | None:
-        """Why the plan will not do even for a value that nothing attains."""
-        excess = self._excess(STALLED_GAP, self._duel.workspace.unit)
-        if not excess.any() or self.plan().gap <= self._job.aim:
+        """Why the plan will not do. Without a tolerance, a value that nothing attains is allowed for."""
+        tolerance = self._job.budget.tolerance
+        excess = self._excess(TOLERANCE if tolerance else STALLED_GAP, self._duel.workspace.unit)
+        if not excess.any() or self.plan().gap <= (tolerance or self._job.aim):
             return None
         state = int(excess.argmax())
         return (
@@ -84,6 +82,8 @@ class Bracket:
 
 
 def _is_lower(reply: Plan, other: Plan) -> bool:
-    """On the whole, with each state on its own scale."""
+    """On the whole, with each state on its own scale. The gaps decide only where nothing else does."""
     new, old = reply.values + reply.gaps / 2, other.values + other.gaps / 2
-    return bool(((new - old) / (np.abs(new) + np.abs(old) + TINY)).sum() < 0)
+    changes = (new - old) / (np.abs(new) + np.abs(old) + TINY)
+    is_real = np.abs(new - old) > reply.gaps + other.gaps
+    return bool((changes[is_real] if is_real.any() else changes).sum() < 0)

@@ -11,21 +11,21 @@ from functools import partial
 import numpy as np
 
 from games.precision import LEAST_LEAK, NOISE
-from games.storage.flat import Floats, Integers
+from games.storage.flat import Floats, Integers, owners
 from solvers.bellman.advantages import Precise
 from solvers.bellman.rows import Model
 from solvers.budget import Plan
 from solvers.core.bounds import common_error, is_enough
 from solvers.core.job import Job
 from solvers.core.parts import solve_by_parts
-from solvers.criteria import Average, Stationary
-from solvers.errors import LimitError
+from solvers.criteria import Average, Stationary, Total
+from solvers.errors import LimitError, unbounded
 from solvers.planners.zero_sum.bracket import Bracket
 from solvers.planners.zero_sum.duel import Duel
 from solvers.planners.zero_sum.improvement import improved
 from solvers.planners.zero_sum.newton import converge
 
-_LEAKS = (1e-3, 1e-6, 1e-9, 1e-12, 1e-15, LEAST_LEAK)
+_LEAKS = (1e-2, 1e-4, 1e-6, 1e-8, 1e-10, 1e-12, 1e-15, LEAST_LEAK)
 
 
 def solve_zero_sum(duel: Duel, criterion: Stationary, job: Job, values: Floats) -> Plan:
@@ -72,9 +72,19 @@ def _certified(duel: Duel, criterion: Stationary, proposals: Iterator[Floats], j
         if not bracket.has_both_sides:
             raise
         job.budget.shortfall = "; ".join(filter(None, [str(error), bracket.shortfall()]))
+    if not bracket.has_both_sides and isinstance(criterion, Total):
+        _require_no_gain(duel, job)
     plan = bracket.plan()
     job.budget.shortfall = job.budget.shortfall or bracket.shortfall()
     return plan
+
+
+def _require_no_gain(duel: Duel, job: Job) -> None:
+    """Raise if a player is proved to secure some reward for each step, for ever."""
+    job = job.aside()
+    plan = _certified(duel, Average(), _for_the_long_run(duel, job), job)
+    if (is_paying := np.abs(plan.values) > plan.gaps / 2).any():
+        raise unbounded(job.name(int(is_paying.argmax())), "can be made to go on paying for ever")
 
 
 def _for_the_total(duel: Duel, strategies: Floats, job: Job) -> Iterator[Floats]:
@@ -83,6 +93,22 @@ def _for_the_total(duel: Duel, strategies: Floats, job: Job) -> Iterator[Floats]
     for leak in _LEAKS:
         for strategies in _discounted(duel.on(duel.model.leaking(leak)), strategies, values, job):  # noqa: B020
             yield strategies
+            yield _patient(duel, strategies, values, leak ** (1 / 3))
+
+
+def _patient(duel: Duel, strategies: Floats, values: Floats, least: float) -> Floats:
+    """Without the chances that vanish with the discount, wherever their player is not ahead.
+
+    The other could wait for such a chance to come up (Thuijsman and Vrieze 1992).
+    """
+    patient, margin = strategies.copy(), least * np.abs(values).max()
+    for side, lead in enumerate((values, -values)):
+        own, states = patient[duel.choices(side)], owners(duel.space.choice_start(side))
+        is_rare = own < least * np.maximum.reduceat(own, duel.space.choice_start(side)[:-1])[states]
+        if (dropped := is_rare & (own > 0) & (lead <= margin)[states]).any():
+            own[dropped] = 0
+            own /= np.bincount(states, own)[states]
+    return patient
 
 
 def _for_the_long_run(duel: Duel, job: Job) -> Iterator[Floats]:

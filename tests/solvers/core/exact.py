@@ -26,8 +26,12 @@ def nasty_game(seed, n_players, discount):
         found, is_free = [], rng.random() < free
         for chance in (*rare, 1 - sum(rare)):
             ends = rng.random() < ending
-            reward = rng.choice(sizes) * (-1 if rng.random() < losing else 1) * (ends or not is_free)
-            found.append((chance, None if ends else int(rng.integers(n)), [reward, -reward][:n_players]))
+            reward = (
+                rng.choice(sizes) * (-1 if rng.random() < losing else 1) * (ends or not is_free)
+            )
+            found.append(
+                (chance, None if ends else int(rng.integers(n)), [reward, -reward][:n_players])
+            )
         return found
 
     laws = [[law() for _ in range(rng.integers(1, 4 if n < 4 else 3))] for _ in range(n)]
@@ -84,7 +88,9 @@ def _solved(matrix, right):
 def _totals(moves, rewards, known, discount=1):
     """The states in `known` have those values."""
     states = range(len(moves))
-    matrix = [[(s == t) - discount * moves[s][t] * (s not in known) for t in states] for s in states]
+    matrix = [
+        [(s == t) - discount * moves[s][t] * (s not in known) for t in states] for s in states
+    ]
     return _solved(matrix, [known.get(s, rewards[s]) for s in states])
 
 
@@ -123,7 +129,12 @@ def total_values(rewards, moves, discount):
     (reach, classes), gains = _classes(moves), average_values(rewards, moves)
     values = _totals(moves, rewards, dict.fromkeys(itertools.chain(*classes), 0))
     for s in range(len(moves)):
-        signs = {np.sign(gains[t]) for members in classes for t in members if t in reach[s] and rewards[t]}
+        signs = {
+            np.sign(gains[t])
+            for members in classes
+            for t in members
+            if t in reach[s] and rewards[t]
+        }
         if signs:
             values[s] = int(signs.pop()) * math.inf if signs in ({1}, {-1}) else UNDEFINED
     return values
@@ -131,7 +142,9 @@ def total_values(rewards, moves, discount):
 
 def optimal_values(rows, chain_values, undefined=-math.inf):
     """By state, the most that the first player can secure."""
-    own, other = ([range(len(row) if sign == side else 1) for sign, row in rows] for side in (1, -1))
+    own, other = (
+        [range(len(row) if sign == side else 1) for sign, row in rows] for side in (1, -1)
+    )
 
     def values(first, second):
         played = [options[a + b] for (_, options), a, b in zip(rows, first, second)]
@@ -147,7 +160,8 @@ def horizon_values(rows_by_step, discount, terminal):
     values = list(map(Fraction, terminal))
     for rows in reversed(rows_by_step):
         values = [
-            sign * max(sign * (r + Fraction(discount) * np.dot(moves, values)) for r, moves in options)
+            sign
+            * max(sign * (r + Fraction(discount) * np.dot(moves, values)) for r, moves in options)
             for sign, options in rows
         ]
     return values

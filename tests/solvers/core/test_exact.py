@@ -24,7 +24,9 @@ def check(seed):
     if kind == "horizon":
         return check_horizon(game, rows, np.random.default_rng(seed).normal(size=game.n_states))
     is_average = kind == "average"
-    worth = exact.average_values if is_average else partial(exact.total_values, discount=game.discount)
+    worth = (
+        exact.average_values if is_average else partial(exact.total_values, discount=game.discount)
+    )
     low = exact.optimal_values(rows, worth)
     high = exact.optimal_values(rows, worth, math.inf) if n_players == 2 else low
     try:
