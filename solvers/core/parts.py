@@ -13,6 +13,7 @@ from solvers.bellman.graph import Components, strong_components
 from solvers.bellman.rows import Model
 from solvers.bellman.selection import Places, items_of, select
 from solvers.budget import Plan
+from solvers.core.following import new_follower
 from solvers.core.job import Job
 from solvers.core.small_parts import Effort, Progress, new_progress, settle
 from solvers.errors import LimitError
@@ -37,9 +38,10 @@ def solve_by_parts(
     components, progress = strong_components(model), new_progress(model, choice_start, values)
     effort, start = Effort.of(model, job.residual(model), workspace is not None), components.start
     places, number, n_components = np.empty(0, np.int64), 0, len(start) - 1
+    follower = new_follower(model, progress.known)
     while number < n_components:
         last = min(int(start.searchsorted(start[number] + _STATES_BETWEEN_LOOKS)), n_components)
-        number = settle(progress, workspace, components, number, last, effort)
+        number = settle(progress, follower, workspace, components, number, last, effort)
         if number < last:
             if not len(places):
                 places = np.empty_like(components.order)

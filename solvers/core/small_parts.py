@@ -15,13 +15,18 @@ from games.precision import NOISE, ROUNDING, TINY
 from games.storage.flat import Floats, Integers, read_only
 from solvers.bellman.graph import Components
 from solvers.bellman.rows import Model
+from solvers.core.following import NO_ROW, Follower
 from solvers.stage.kernels.pivoting import Workspace
 from solvers.stage.kernels.simplex import solve_minimax
 
 # What is known of each row of the state at hand, over the outcomes that leave that state.
 _PAID, _LEAVING, _ROUNDING, _DOUBT, _STAGE = range(5)
 
+_VALUE, _ERROR = range(2)
+
 _FEWEST_SWEEPS = 64
+_LOOSENESS = 0.003  # the share of a full sweep's change to which its rows are followed
+_FOLLOWING_COST = 0.2  # of one such sweep, in full ones
 _LEAST_PART = 1000  # states; a copy takes along the next components, to be worth its overhead
 
 
@@ -57,9 +62,9 @@ class Progress(NamedTuple):
             for outcome in range(model.outcome_start[row], model.outcome_start[row + 1]):
                 target = model.next_state[outcome]
                 chance = model.probability[outcome] if target != state else 0.0
-                earned = chance * self.known[target + 1, 0]
+                earned = chance * self.known[target + 1, _VALUE]
                 future, leaving, size = future + earned, leaving + chance, size + abs(earned)
-                error += chance * self.known[target + 1, 1] if with_doubts else 0.0
+                error += chance * self.known[target + 1, _ERROR] if with_doubts else 0.0
             size, place = abs(model.reward[row]) + model.discount * size, row - first
             self.rows[_PAID, place] = model.reward[row] + model.discount * future
             self.rows[_LEAVING, place] = model.leak + model.discount * leaving
@@ -99,9 +104,21 @@ class Progress(NamedTuple):
             self.strategies[chooser + place] = place == best
         return self.reply(best)[:2]
 
+    def tell(self, follower: Follower, place: int, state: int, column: int) -> None:
+        """Which row is played in the state at hand, if only one side chooses."""
+        (height, width), row = self.shape(state), 0
+        if min(height, width) > 1:
+            follower.note(place, state, column, NO_ROW, 0.0)
+            return
+        chooser = self.choice_start[0 if width == 1 else 1, state]
+        for other in range(height * width):
+            row += other * np.int64(self.strategies[chooser + other])
+        first = self.model.row_start[state]
+        follower.note(place, state, column, first + row, self.rows[_LEAVING, row])
+
     def least_error(self, state: int) -> tuple[float, float, float]:
         """The least that passes the check, and how much of it is regret and how much rounding."""
-        (height, width), value = self.shape(state), self.known[state + 1, 0]
+        (height, width), value = self.shape(state), self.known[state + 1, _VALUE]
         found = 0.0, 0.0, 0.0
         if height == 1 or width == 1:
             sign = 1.0 if width == 1 else -1.0
@@ -128,7 +145,7 @@ class Progress(NamedTuple):
 
 def new_progress(model: Model, choice_start: Integers, values: Floats) -> Progress:
     known, widest = np.zeros((model.n_states + 1, 2)), np.diff(model.row_start).max()
-    known[1:, 0] = values
+    known[1:, _VALUE] = values
     strategies = np.ones(choice_start[-1, -1])
     return Progress(model, read_only(choice_start), known, strategies, np.zeros((5, widest)))
 
@@ -153,6 +170,7 @@ def _larger(
 @kernel
 def settle(
     progress: Progress,
+    follower: Follower,
     workspace: Workspace | None,
     components: Components,
     first: int,
@@ -167,8 +185,9 @@ def settle(
         if size == 1 and min(progress.shape(states[0])) == 1:
             is_settled = _settle_alone(progress, states[0])
         elif size == 1 or sweeps >= _FEWEST_SWEEPS:
-            is_settled = _settle_values(progress, workspace, states, sweeps, effort.residual)
-            is_settled = is_settled and _settle_errors(progress, states, sweeps, effort.residual)
+            is_settled = _settle_values(
+                progress, follower, workspace, states, sweeps, effort.residual
+            ) and _settle_errors(progress, follower, states, sweeps, effort.residual)
         else:
             is_settled = False
         if not is_settled:
@@ -179,20 +198,25 @@ def settle(
 @inlined
 def _settle_alone(progress: Progress, state: int) -> bool:
     progress.weigh(state, True)
-    progress.known[state + 1, 0] = value = progress.choose(state)[0]
-    progress.known[state + 1, 1] = error = progress.least_error(state)[0]
+    progress.known[state + 1, _VALUE] = value = progress.choose(state)[0]
+    progress.known[state + 1, _ERROR] = error = progress.least_error(state)[0]
     return np.isfinite(value + error)
 
 
 @inlined
 def _settle_values(
-    progress: Progress, workspace: Workspace | None, states: Integers, sweeps: int, residual: float
+    progress: Progress,
+    follower: Follower,
+    workspace: Workspace | None,
+    states: Integers,
+    sweeps: int,
+    residual: float,
 ) -> bool:
     """Give up as soon as the changes shrink too slowly to vanish in this many sweeps."""
     bar, shrinking = 0.0, ROUNDING ** (1 / sweeps)
     for sweep in range(sweeps):
         largest = 0.0
-        for state in states:
+        for place, state in enumerate(states):
             progress.weigh(state, False)
             if workspace is None or min(progress.shape(state)) == 1:
                 value, rounding = progress.choose(state)
@@ -200,14 +224,17 @@ def _settle_values(
                 value, rounding = _solve_matrix(progress, workspace, state)
             if not np.isfinite(value):
                 return False
-            change = abs(value - progress.known[state + 1, 0])
+            change = abs(value - progress.known[state + 1, _VALUE])
             largest = max(largest, change if change > max(residual, rounding) else 0.0)
-            progress.known[state + 1, 0] = value
+            progress.known[state + 1, _VALUE] = value
+            progress.tell(follower, place, state, _VALUE)
         if largest == 0:
             return True
-        bar = max(bar, 4 * largest) if sweep < 2 else bar * shrinking
+        bar = max(bar, 4 * largest) if sweep < 3 else bar
         if largest > bar:
             return False
+        followed = follower.follow(states, _VALUE, _LOOSENESS * largest)
+        bar *= shrinking ** (1 + _FOLLOWING_COST * followed)
     return False
 
 
@@ -215,7 +242,7 @@ def _settle_values(
 def _solve_matrix(progress: Progress, workspace: Workspace, state: int) -> tuple[float, float]:
     (height, width), rows, rounding = progress.shape(state), progress.rows, 0.0
     for place in range(height * width):
-        staying = (1 - rows[_LEAVING, place]) * progress.known[state + 1, 0]
+        staying = (1 - rows[_LEAVING, place]) * progress.known[state + 1, _VALUE]
         rows[_STAGE, place] = rows[_PAID, place] + staying
     x = block(progress.strategies, progress.choice_start[0, state], (height,))
     y = block(progress.strategies, progress.choice_start[1, state], (width,))
@@ -226,18 +253,25 @@ def _solve_matrix(progress: Progress, workspace: Workspace, state: int) -> tuple
 
 
 @inlined
-def _settle_errors(progress: Progress, states: Integers, sweeps: int, residual: float) -> bool:
+def _settle_errors(
+    progress: Progress, follower: Follower, states: Integers, sweeps: int, residual: float
+) -> bool:
     """Raise each error a little further than the check demands, until none has to be raised."""
-    for _ in range(sweeps):
-        is_raised = False
-        for state in states:
+    for sweep in range(sweeps):
+        is_raised, spares = False, 0.0
+        for place, state in enumerate(states):
             progress.weigh(state, True)
             error, regret, rounding = progress.least_error(state)
             if not error < np.inf or regret > 4 * residual + NOISE / ROUNDING * rounding + TINY:
                 return False
-            if error > progress.known[state + 1, 1]:
-                spare = max(regret, 0.0) + 2 * rounding + TINY
-                progress.known[state + 1, 1], is_raised = error + spare * (len(states) > 1), True
+            if error > progress.known[state + 1, _ERROR]:
+                spare = (max(regret, 0.0) + 2 * rounding + TINY) * (len(states) > 1)
+                progress.known[state + 1, _ERROR], is_raised = error + spare, True
+                spares += spare
+            if sweep == 0:
+                progress.tell(follower, place, state, _ERROR)
         if not is_raised or len(states) == 1:
             return True
+        if sweep == 0:
+            follower.follow(states, _ERROR, 0.1 * spares / len(states))
     return False
