@@ -73,3 +73,10 @@ def layered(rng, layers, width, staying):
     return _costs_until_last(
         rng, np.minimum(layer * width + rng.integers(width, size=layer.shape), size)
     )
+
+
+def arrays_of(game):
+    """An MDP that never ends, with a row for each legal action; and each state's first row."""
+    start, chances, targets, _ = game.outcomes
+    transitions = sparse.csr_array((chances, targets, start), (len(start) - 1, game.n_states))
+    return game.expected_rewards[0], transitions, game.space.layout.joint_start[:-1]

@@ -6,6 +6,7 @@ from games.catalog.couch import couch
 from games.catalog.dynamic_location import dynamic_location
 from games.catalog.grid_game import grid_game
 from games.catalog.inventory import inventory
+from games.catalog.lost_sales import lost_sales
 from games.catalog.matrix import (
     battle_of_the_sexes,
     chicken,
@@ -17,6 +18,7 @@ from games.catalog.matrix import (
 )
 from games.catalog.patrol import patrol
 from games.catalog.pricing import pricing_duopoly
+from games.catalog.queue import queue
 from games.catalog.random import random_game
 from games.catalog.repeated import repeated_game
 from games.catalog.soccer import soccer
@@ -51,12 +53,14 @@ __all__ = [
     "inventory",
     "live",
     "load",
+    "lost_sales",
     "matching_pennies",
     "matrix_game",
     "mdp",
     "patrol",
     "pricing_duopoly",
     "prisoners_dilemma",
+    "queue",
     "random_game",
     "reachable_states",
     "recurrent_classes",

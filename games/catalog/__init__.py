@@ -7,8 +7,10 @@ from games.catalog.couch import couch
 from games.catalog.dynamic_location import dynamic_location
 from games.catalog.grid_game import grid_game
 from games.catalog.inventory import inventory
+from games.catalog.lost_sales import lost_sales
 from games.catalog.patrol import patrol
 from games.catalog.pricing import pricing_duopoly
+from games.catalog.queue import queue
 from games.catalog.random import random_game
 from games.catalog.repeated import repeated_game
 from games.catalog.soccer import soccer
@@ -23,6 +25,8 @@ _BUILDERS: list[Callable[..., Game]] = [
     pricing_duopoly,
     repeated_game,
     inventory,
+    lost_sales,
+    queue,
     dynamic_location,
     windy_gridworld,
     matrix.matching_pennies,
