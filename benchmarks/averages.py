@@ -53,7 +53,9 @@ def against_scipy(lead_time):
     solve, arrays = ours(game), arrays_of(game)
     assert abs(solve()[0] - relative_value_iteration(*arrays)) < 2 * TOLERANCE
     own, other = best_seconds(solve, lambda: relative_value_iteration(*arrays), repeats=3)
-    print_row(lead_time, f"{game.n_states:,}", duration(own), duration(other), f"{other / own:.1f}x")
+    print_row(
+        lead_time, f"{game.n_states:,}", duration(own), duration(other), f"{other / own:.1f}x"
+    )
 
 
 if __name__ == "__main__":

@@ -11,6 +11,9 @@ from solvers.errors import require_finite
 
 _MEMORY = 6  # how many earlier sweeps the extrapolation draws on
 MAX_ROUNDS = 300
+_SLIGHT_LEAK = 0.005
+_SLOWEST_MIXING = 0.8
+_HEAD_START = 2.5  # where actions take effect with a delay, the first steps mix nothing
 
 
 def shift_chain(chain: Model, values: Floats, residual: float) -> bool:
@@ -18,7 +21,7 @@ def shift_chain(chain: Model, values: Floats, residual: float) -> bool:
 
     They gain as fast as the chain mixes. Return whether that was fast enough to reach the residual.
     """
-    current, previous = values.copy(), np.inf
+    current, bar = values.copy(), 0.0
     for number in range(MAX_ROUNDS):
         backed_up = chain.backups(current)
         current -= backed_up
@@ -26,9 +29,10 @@ def shift_chain(chain: Model, values: Floats, residual: float) -> bool:
         if spread <= residual:
             values[:] = backed_up - current.mean() * chain.discount / chain.leak
             return True
-        if number > 1 and not spread < 0.75 * previous:
+        bar = _SLOWEST_MIXING * bar if number else _HEAD_START * spread
+        if not spread < bar:
             break
-        current, previous = backed_up, spread
+        current = backed_up
     return False
 
 
@@ -37,6 +41,7 @@ def sweep_chain(chain: Model, values: Floats, residual: float, rounds: int) -> b
     moves, results = np.empty((2, _MEMORY, len(values)))
     products, least = np.zeros((_MEMORY, _MEMORY)), np.inf
     best, unit = values.copy(), 0.0
+    shift = _shift_of(chain)
     for number in range(rounds):
         slot, known = number % _MEMORY, min(number + 1, _MEMORY)
         change, size = _sweep(chain, values, results[slot], moves[slot])
@@ -45,12 +50,28 @@ def sweep_chain(chain: Model, values: Floats, residual: float, rounds: int) -> b
             least, best[:] = change, results[slot]
         if change <= max(residual, ROUNDING * size):
             break
+        if shift is not None:
+            level = moves[slot].sum() / shift.sum()
+            moves[slot] -= level * shift
+            results[slot] += level * (1 / chain.leak - shift)
         unit = unit or 1 / max(size, change, TINY)  # keeps the products from overflowing
         moves[slot] *= unit
         products[slot, :known] = products[:known, slot] = moves[:known] @ moves[slot]
         np.dot(_mixture(products[:known, :known]), results[:known], out=values)
     values[:] = best
     return least <= max(residual, ROUNDING * size)
+
+
+def _shift_of(chain: Model) -> Floats | None:
+    """What a sweep makes of a reward of 1 for each step, if that just raises all values alike.
+
+    A common shift is the slowest part of such a chain's error, and with this it is undone at once.
+    """
+    if not NOISE < chain.leak < _SLIGHT_LEAK or chain.ends():
+        return None
+    values, moves = np.empty((2, chain.n_states))
+    _sweep(chain.paying(np.ones(chain.n_states)), chain.zero_values(), values, moves)
+    return values
 
 
 def _mixture(products: Floats) -> Floats:

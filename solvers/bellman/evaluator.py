@@ -54,10 +54,10 @@ class Evaluator:
         """The chain's values under other rewards, to this residual or better."""
         values, paying = self.chain.zero_values(), self.chain.paying(reward.copy())
         if not self._eliminates and not self._has_tried:
-            if sweep_chain(paying, values, residual, _FEW_ROUNDS):
+            if not self._is_narrow and sweep_chain(paying, values, residual, _FEW_ROUNDS):
                 return values
             self._has_tried = True
-            if is_narrow(self.chain) or not is_shallow(self.chain):
+            if self._is_narrow or not is_shallow(self.chain):
                 self._eliminate(_CHEAP_FILL * int(self.chain.outcome_start[-1]))
         may_sweep = self._factors is None and not self._eliminates
         if may_sweep and sweep_chain(paying, values, residual, MAX_ROUNDS):
@@ -73,6 +73,10 @@ class Evaluator:
         is_alike = len(self._model.reward) <= _FEW_ACTIONS * self._model.n_states
         places = self._common_places if is_alike else sparing_places(self.chain)
         self._factors = factors_of(self.chain, places, room)
+
+    @cached_property
+    def _is_narrow(self) -> bool:
+        return is_narrow(self.chain)
 
     @cached_property
     def _common_places(self) -> Integers:

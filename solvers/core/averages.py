@@ -13,15 +13,18 @@ from games.precision import EPSILON, LEAST_LEAK, ROUNDING, TOLERANCE
 from games.storage.flat import Booleans, Floats, Integers, offsets, owners, read_only
 from solvers.bellman.advantages import Precise
 from solvers.bellman.end_components import Merged, end_components
+from solvers.bellman.graph import endless_classes
 from solvers.bellman.rows import Model
 from solvers.bellman.selection import STOP, Places, chain_of, select
 from solvers.budget import Plan
+from solvers.core.iteration import iterate
 from solvers.core.job import Job
 from solvers.core.refinement import PolicyIteration
 from solvers.core.totals import best_total
 from solvers.errors import LimitError, SolverError
 
 _LEAK = 1e-7  # which leaves half the digits of a float for the relative values
+_GAIN_PER_ROUND = 5 * _LEAK
 _ROUNDS = 16
 
 
@@ -42,8 +45,19 @@ def best_average(model: Model, job: Job, *, with_bias: bool = True) -> Plan:
     chain = chain_of(model, gains.rows)
     only_rows = gains._replace(rows=np.arange(model.n_states))
     relative, _ = _relative_values(chain, only_rows, np.ones(model.n_states, bool), aside)
-    bias = relative - _best_gains(chain.paying(relative), aside).values
+    bias = relative - _long_run_means(chain.paying(relative), aside)
     return Plan(gains.values, model.strategy(gains.rows), 2 * gains.errors, bias)
+
+
+def _long_run_means(chain: Model, job: Job) -> Floats:
+    classes = endless_classes(chain)
+    lasting = np.flatnonzero(classes >= 0)
+    if chain.ends() or np.ptp(classes[lasting]):
+        return _best_gains(chain, job).values
+    if 2 * len(lasting) < chain.n_states:
+        places = Places(np.cumsum(classes >= 0) - 1)
+        chain = select(chain, np.arange(len(lasting) + 1), lasting, places)
+    return _steady_gains(chain, np.zeros(chain.n_states, int), job).values[:1]
 
 
 def _best_gains(model: Model, job: Job) -> _Gains:
@@ -75,7 +89,7 @@ def _best_gains(model: Model, job: Job) -> _Gains:
 
 
 def _steady_gains(model: Model, labels: Integers, job: Job, *, tighten: bool = True) -> _Gains:
-    """Where all states with one label are an end component, which no row leaves.
+    """Where all states with one label have one gain, and no row leaves them.
 
     Each round corrects the gains and relative values by the solution of a slightly discounted
     problem, whose rewards are what they still miss. Periodic chains are no harder for that.
@@ -92,13 +106,15 @@ def _steady_gains(model: Model, labels: Integers, job: Job, *, tighten: bool = T
             break
         mixes_slowly, previous = mixes_slowly or largest > previous / 30, largest
         corrections = model.paying(np.where(np.abs(excess) > noise / 4, excess, 0))
-        if mixes_slowly:
+        aim = max(job.aim / 2, _GAIN_PER_ROUND * largest) / _LEAK
+        found = (
+            None if mixes_slowly else _swept(corrections, len(first), job.aside(aim, job.method))
+        )
+        if found is None:
             search = PolicyIteration(corrections.leaking(LEAST_LEAK), job.aside())
             step, leak = search.optimum(Precise.of(model.zero_values()), rows).values, LEAST_LEAK
         else:
-            aim = max(job.aim / 2, 5 * _LEAK * largest) / _LEAK
-            found = best_total(corrections.leaking(_LEAK), job.aside(aim, job.method))
-            step, leak = Precise.of(found.values), _LEAK
+            step, leak = Precise.of(found), _LEAK
         gains += leak * step.high[first]
         relative = relative.plus(
             (step.high - step.high[first][labels]) + (step.low - step.low[first][labels])
@@ -119,6 +135,16 @@ def _steady_gains(model: Model, labels: Integers, job: Job, *, tighten: bool = T
         shares = _steady_gains(model.paying(most), labels, job.aside(), tighten=False)
         errors = np.minimum(errors, shares.values + shares.errors)
     return _Gains(gains, errors, rows, relative.high, np.ones(len(rows), bool))
+
+
+def _swept(model: Model, n_components: int, job: Job) -> Floats | None:
+    """Its values with a slight discount, unless sweeps are too slow to find them."""
+    model, values = model.leaking(_LEAK), model.zero_values()
+    if n_components > 1:
+        return best_total(model, job).values
+    return (
+        values if iterate(model, values, None, job.residual(model), job).residual < np.inf else None
+    )
 
 
 def _with_best_ways(model: Model, gains: _Gains, job: Job) -> _Gains:
