@@ -1,5 +1,6 @@
 """Bellman sweeps in plain floats, which bring one player's values near the optimum quickly."""
 
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -8,7 +9,7 @@ from games.precision import NOISE, ROUNDING
 from games.storage.flat import Floats, Integers
 from solvers.bellman.chains import MAX_ROUNDS, shift_chain, sweep_chain
 from solvers.bellman.elimination import is_narrow
-from solvers.bellman.graph import Ways
+from solvers.bellman.graph import Ways, is_shallow
 from solvers.bellman.rows import Model
 from solvers.bellman.sweeps import Sweeps
 from solvers.bellman.wave import spread_values
@@ -41,10 +42,12 @@ def iterate(
     sweeps, is_warm = Sweeps(model, start), values.any()
     found, may_mix = _start(sweeps, values)
     evaluator = _Evaluator(job.method or MODIFIED, may_mix)
+    is_deep = cache(lambda: not is_shallow(model))
     while is_warm or evaluator.evaluate(sweeps, found):
         # Where chains mix fast, the order of the states is of no help, and one sweep does as well.
-        for _ in range(1 if evaluator.mixes_fast else 2):
-            rise, fall, size = sweeps.sweep(turn=not evaluator.mixes_fast)
+        turns = not evaluator.mixes_fast and is_deep()
+        for _ in range(1 + turns):
+            rise, fall, size = sweeps.sweep(turn=turns)
             require_finite(size)
             values[:], found = sweeps.values, model.discount * max(rise, fall)
             if found <= max(residual, 4 * ROUNDING * size):
