@@ -1,7 +1,7 @@
 """`marl solve`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 from typer import Option
 
@@ -19,6 +19,14 @@ def solve(
     everything: Annotated[
         bool, Option("--all", help=f"Show more than {_SHOWN_STATES} states.")
     ] = False,
+    criterion: Annotated[
+        Literal["average"] | None, Option(help="Maximise the reward per step in the long run.")
+    ] = None,
+    horizon: Annotated[int | None, Option(help="Stop play after this many steps.")] = None,
+    terminal_values: Annotated[
+        Path | None,
+        Option(help="A table of what each state pays at the horizon: state, value and player."),
+    ] = None,
     tolerance: Annotated[float | None, Option(help="The largest gap to accept.")] = None,
     time_limit: Annotated[float | None, Option(help="Give up after this many seconds.")] = None,
     discount: sources.Discount = None,
@@ -31,24 +39,36 @@ def solve(
     """Solve a game exactly, and show its values and policies."""
     import solvers
     from games.formats.tables.sheets import require_table_name
+    from games.formats.tables.state_values import read_values
+    from solvers.solution import sure_digits
 
     if out is not None:
         require_table_name(out)
-        if out.exists() and out.resolve() == Path(source).resolve():
-            raise ValueError(f"--out {out} would replace the game itself")
+        for name, path in {"game itself": source, "terminal values": terminal_values}.items():
+            if path and out.exists() and out.resolve() == Path(path).resolve():
+                raise ValueError(f"--out {out} would replace the {name}")
     reading = sources.Reading(rest_ends, decimal, encoding, sheet, max_bytes)
-    game = sources.open_game(source, reading, discount)
-    solution = solvers.solve(game, tolerance=tolerance, time_limit=time_limit)
+    game = sources.open_game(source, reading, 1.0 if criterion and discount is None else discount)
+    last = terminal_values and read_values(terminal_values, game, decimal, encoding=encoding)
+    solution = solvers.solve(
+        game,
+        criterion=criterion,
+        horizon=horizon,
+        terminal_values=last,
+        tolerance=tolerance,
+        time_limit=time_limit,
+    )
 
-    size = f"players {game.n_players}, states {game.n_states:,}"
-    show(f"{game.name}: {size}, discount {game.discount:g}")
+    goal = "long-run reward per step" if criterion else f"discount {game.discount:g}"
+    goal += f", the first of {horizon:,} steps" if horizon else ""
+    show(f"{game.name}: players {game.n_players}, states {game.n_states:,}, {goal}")
     shows_all = everything or game.n_states <= _SHOWN_STATES
     shown = range(game.n_states) if shows_all else game.starts_first(_SHOWN_STATES)
     show(text_table(*solution.text_rows(shown)))
     if hidden := game.n_states - len(shown):
         show(f"... and {hidden:,} more states; --all shows them, and --out writes them\n")
     starts = (
-        f"{value:z.7g}" + f" ({player})" * (game.n_players > 1)
+        sure_digits(value, solution.gaps @ game.initial) + f" ({player})" * (game.n_players > 1)
         for player, value in zip(game.players, solution.start_values)
     )
     show(f"Value from the start: {', '.join(starts)}")

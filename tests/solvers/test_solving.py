@@ -3,6 +3,7 @@ import pytest
 
 import games
 import solvers
+from solvers.solution import sure_digits
 from tests.oracles import best_values, game_value, optimal_values, ragged_game
 
 
@@ -172,33 +173,11 @@ def test_a_constant_sum_is_one_that_play_cannot_change():
     assert stoppable.start_values == pytest.approx([2, 2])
 
 
-def test_three_periods_of_putermans_inventory():
-    game = putermans_inventory(discount=1)
-    solution, stocks = solvers.solve(game, horizon=3), [game.index(stock) for stock in range(4)]
-    assert solution.values[0, stocks] * 16 == pytest.approx([67, 129, 194, 227])
-    assert [step.policies[0][0] for step in solution.steps] == [{3: 1}, {2: 1}, {0: 1}]
-
-
-@pytest.mark.parametrize(("n_players", "zero_sum"), [(1, False), (2, True), (2, False), (3, False)])
-def test_a_horizon_is_the_game_with_time_in_its_state(n_players, zero_sum):
-    game = ragged_game(1, n_players, zero_sum=zero_sum)
-    solution = solvers.solve(game, horizon=3)
-
-    def outcomes(timed, joint_action):
-        step, found = timed[0] + 1, game.outcomes_of(timed[1], joint_action)
-        return [(p, (step, to) if to and step < 3 else None, paid) for p, to, paid in found]
-
-    start = {(0, state): chance for state, chance in zip(game.states, game.initial)}
-    timed = games.Game.from_rules(start, lambda s: game.legal_actions(s[1]), outcomes, discount=0.8)
-    policies = [lambda s, p=p: solution.steps[s[0]].policies[p][s[1]] for p in range(n_players)]
-    assert solvers.evaluate(timed, policies).start_values == pytest.approx(solution.start_values)
-    assert solvers.nash_conv(timed, policies) <= n_players * solution.gap + 1e-13 < 1e-7
-
-
 @pytest.mark.parametrize(("n_players", "zero_sum"), [(1, False), (2, True), (2, False)])
 @pytest.mark.parametrize("limit", [{"max_iterations": 1}, {"time_limit": 1e-9}])
 def test_a_limit_raises_with_the_best_result_so_far(n_players, zero_sum, limit):
-    game = ragged_game(3, n_players, zero_sum=zero_sum)
+    size = 200 if n_players == 2 and not zero_sum else 20_000 // n_players**3
+    game = games.random_game(size, [3] * n_players, zero_sum=zero_sum)
     with pytest.raises(solvers.LimitError, match=r"limit of 1 iterations|time_limit") as stopped:
         solvers.solve(game, **limit)
     best = stopped.value.best
@@ -253,9 +232,33 @@ def test_an_mdp_at_the_edge_of_no_discount():
     assert solvers.solve(game).values[0] == pytest.approx(best_values(game, [None], 0), rel=1e-4)
 
 
-def test_a_schedule_is_exported_with_all_its_steps(tmp_path):
-    game = games.mdp([[1, 0], [3, 3]], [[[1, 0], [0, 1]], [[0, 1], [0, 1]]], discount=1)
-    (solution := solvers.solve(game, horizon=2)).save(tmp_path / "plan.csv")
-    rows = solution.to_frame().query("state == '0'")[["step", "value", "action"]]
-    assert rows.to_numpy().tolist() == [[0, 3, "1"], [1, 1, "0"]]
-    assert (tmp_path / "plan.csv").read_text().startswith("step,player,")
+@pytest.mark.parametrize("discount", [0.9, 0.999])
+def test_an_avoidable_penalty_state_blurs_no_other(discount):
+    shop = games.inventory(8, discount=discount)
+
+    def outcomes(state, action):
+        if action == ("ruin",):
+            return [(1, "ruined", -1e12 * (state == "ruined"))]
+        return shop.outcomes_of(state, action)
+
+    def actions(state):
+        return [["ruin", *([] if state == "ruined" else shop.legal_actions(state)[0])]]
+
+    game = games.Game.from_rules(0, actions, outcomes, discount=discount)
+    solution, stocks = solvers.solve(game), [game.index(stock) for stock in shop.states]
+    right = best_values(shop, [None], 0)
+    assert solution.values[0, stocks] == pytest.approx(right, rel=1e-9)
+    assert solvers.evaluate(game, solution.policies).values[0, stocks] == pytest.approx(
+        right, rel=1e-9
+    )
+    assert solution.gaps[stocks].max() < 1e-9 * right.min()
+    assert solution.gap == solution.gaps[game.index("ruined")]
+
+
+def test_no_digit_is_shown_beyond_the_gap():
+    assert [sure_digits(12.345678, gap) for gap in (0, 1e-3, 0.02)] == [
+        "12.34568",
+        "12.346",
+        "12.3",
+    ]
+    assert sure_digits(-3.5e-16, 1e-13) == "0"

@@ -4,6 +4,7 @@ from collections import Counter
 import networkx as nx
 import numpy as np
 import pytest
+from scipy import stats
 
 import games
 import solvers
@@ -179,3 +180,26 @@ def test_patrol_on_a_users_graph():
         (0.25, state[::-1], (0, 0)),
     ]
     assert game.outcomes_of(state, ("vault", "vault"))[1] == (0.25, ("vault", "vault"), (-10, 10))
+
+
+def test_the_queue_costs_what_its_birth_and_death_chain_says():
+    game = games.queue(
+        3, arrival_rate=1, service_rates=[2, 5], service_costs=[3, 9], holding_cost=2
+    )
+    shares = 0.5 ** np.arange(4) / (15 / 8)  # at the rate of 2
+    earned = solvers.evaluate(game, lambda _: 2, criterion="average").start_values[0]
+    assert earned == pytest.approx(-3 - 2 * shares @ np.arange(4))
+    with pytest.raises(ValueError, match="one of service_costs for each"):
+        games.queue(service_rates=[1, 2])
+
+
+def test_a_period_of_lost_sales():
+    game, demand = games.lost_sales(3, capacity=9, mean_demand=2, penalty=7), np.arange(60)
+    chances, left = stats.poisson.pmf(demand, 2), np.maximum(3 - demand, 0)
+    outcomes = game.outcomes_of((3, 1, 4), (1,))
+    expected = {(units + 1, 4, 1): chances[left == units].sum() for units in range(4)}
+    assert {to: p for p, to, _ in outcomes} == pytest.approx(expected)
+    cost = chances @ (left + 7 * np.maximum(demand - 3, 0))
+    assert sum(p * paid[0] for p, _, paid in outcomes) == pytest.approx(-cost)
+    with pytest.raises(ValueError, match="the limit is"):
+        games.lost_sales(12)

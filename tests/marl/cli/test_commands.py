@@ -86,6 +86,18 @@ def test_solving_a_table(marl, tmp_path):
     assert written["value"].to_dict() == pytest.approx({"new": 96 / 7, "old": 52 / 7})
 
 
+def test_solving_on_average_and_up_to_a_horizon(marl, tmp_path):
+    table = "state,a_me,u_me,to_state\nnew,keep,10,old\nold,keep,1,old\nold,sell,-4,new\n"
+    (tmp_path / "machine.csv").write_text(table)
+    done = marl("solve", "machine.csv", "--criterion", "average")
+    assert "bias" in done.stdout, done.stderr
+    assert "Value from the start: 3\n" in done.stdout
+    (tmp_path / "resale.csv").write_text("State;Value\nnew;20,5\n")
+    options = "--discount", "1", "--horizon", "1", "--terminal-values", "resale.csv"
+    assert "16.5" in marl("solve", "machine.csv", *options).stdout
+    assert "would replace" in marl("solve", "machine.csv", *options, "--out", "resale.csv").stderr
+
+
 def test_sweeps_on_a_file_and_a_failing_entrant(marl, tmp_path):
     (tmp_path / "coin.nfg").write_text('NFG 1 R "coin" { "a" "b" } { 2 2 } 1 -1 -1 1 -1 1 1 -1')
     entrants = "-a", "sarsa(step_size=0.5)", "-a", "sfpl", "-a", "random_play"

@@ -32,9 +32,9 @@ def check(seed):
     try:
         solution = solvers.solve(game, criterion="average" if is_average else None)
     except solvers.SolverError as error:
-        is_definite = low == high
-        assert not is_definite or math.inf in map(abs, low)
-        assert not is_definite or isinstance(error, solvers.UnboundedError)
+        is_unbounded = isinstance(error, solvers.UnboundedError) and math.inf in map(abs, low)
+        if low == high and not is_unbounded:
+            raise
         return None
     values, gaps = (list(map(Fraction, one)) for one in (solution.values[0], solution.gaps))
     assert all(a - gap <= value <= b + gap for a, b, value, gap in zip(low, high, values, gaps))

@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from scipy import sparse
 
 import games
 import marl
@@ -118,3 +119,36 @@ def test_a_fair_bet_is_no_way_to_gain_for_ever():
     rules = {"bet": [(0.1, 0, 3), (0.3, 0, -1), (0.6, 0, 0)], "quit": [(1, None, 0)]}
     game = games.Game.from_rules(0, lambda _: [rules], lambda _, a: rules[a[0]], discount=1)
     assert solvers.solve(game).start_values == 0
+
+
+@pytest.mark.parametrize("circle", [1, 3, 2000])
+def test_a_prize_that_comes_once_in_a_billion_steps(circle):
+    def outcomes(state, action):
+        if action == ("wait",):
+            return [(1 - 1e-9, (state + 1) % circle, 0), (1e-9, None, 5)]
+        return [(1, None, 1)]
+
+    game = games.Game.from_rules(0, lambda _: [["take", "wait"]], outcomes, discount=1)
+    solution = solvers.solve(game)
+    assert abs(solution.values - 5).max() <= solution.gap < 1e-9
+
+
+def test_a_loop_whose_rewards_cancel_has_to_be_left():
+    game = walk(a={"on": ("b", 1), "out": (None, -3)}, b={"back": ("a", -1), "out": (None, -2)})
+    assert solvers.solve(game).values[0] == pytest.approx([-1, -2])
+
+
+@pytest.mark.parametrize(("layers", "width"), [(1, 3000), (30, 100)])
+def test_large_models_agree_with_plain_value_iteration(layers, width):
+    rng, size = np.random.default_rng(layers), layers * width
+    layer = np.arange(size)[:, None, None] // width + (rng.random((size, 3, 2)) < 0.1)
+    to = np.minimum(layer * width + rng.integers(width, size=layer.shape), size)
+    to = np.append(to, np.full(6, size))
+    moves = sparse.csr_array((np.full(len(to), 0.5), (np.arange(len(to)) // 2, to)))
+    rewards = np.append(-rng.random(3 * size), [0, 0, 0])
+    solution = solvers.solve(games.mdp(rewards.reshape(-1, 3), moves, discount=1))
+    right = np.zeros(size + 1)
+    for _ in range(1000):
+        right = (rewards + moves @ right).reshape(-1, 3).max(axis=1)
+    assert (abs(solution.values[0] - right) <= solution.gaps + 1e-12).all()
+    assert solution.gap < 1e-8
