@@ -130,7 +130,7 @@ class Space:
         weights = np.ones(self.layout.joint_start[-1])
         for player, choices in enumerate(self.joint_choices):
             if player != free_player:
-                weights *= strategies.take(choices)
+                weights *= strategies.take(choices, mode="clip")  # which spares a check
         return weights
 
     def state_and_joint_action(self, joint: int) -> tuple[Hashable, tuple[Hashable, ...]]:

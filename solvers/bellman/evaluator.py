@@ -38,6 +38,7 @@ class Evaluator:
     def precise(self, values: Precise) -> Precise:
         """Correct `values` by solving for what they miss, until that is only noise."""
         previous = np.inf
+        self._eliminates = self._eliminates or (not self._has_tried and is_narrow(self.chain))
         for _ in range(_CORRECTIONS):
             missed, noise = values.advantages(self.chain)
             largest = float(np.abs(missed).max(initial=0, where=np.abs(missed) > 2 * noise))
@@ -52,12 +53,12 @@ class Evaluator:
 
     def rough(self, reward: Floats, residual: float) -> Floats:
         """The chain's values under other rewards, to this residual or better."""
-        values, paying = self.chain.zero_values(), self.chain.paying(reward.copy())
+        values, paying = reward.copy(), self.chain.paying(reward.copy())
         if not self._eliminates and not self._has_tried:
-            if not self._is_narrow and sweep_chain(paying, values, residual, _FEW_ROUNDS):
+            if sweep_chain(paying, values, residual, _FEW_ROUNDS):
                 return values
             self._has_tried = True
-            if self._is_narrow or not is_shallow(self.chain):
+            if is_narrow(self.chain) or not is_shallow(self.chain):
                 self._eliminate(_CHEAP_FILL * int(self.chain.outcome_start[-1]))
         may_sweep = self._factors is None and not self._eliminates
         if may_sweep and sweep_chain(paying, values, residual, MAX_ROUNDS):
@@ -73,10 +74,6 @@ class Evaluator:
         is_alike = len(self._model.reward) <= _FEW_ACTIONS * self._model.n_states
         places = self._common_places if is_alike else sparing_places(self.chain)
         self._factors = factors_of(self.chain, places, room)
-
-    @cached_property
-    def _is_narrow(self) -> bool:
-        return is_narrow(self.chain)
 
     @cached_property
     def _common_places(self) -> Integers:

@@ -3,8 +3,9 @@
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from games.compilation import compiled, kernel
+from games.compilation import compiled, inlined, kernel
 from games.storage.flat import END, Booleans, Floats, Integers, owners, read_only
 from solvers.bellman.rows import Model
 from solvers.bellman.selection import items_of
@@ -12,6 +13,7 @@ from solvers.bellman.selection import items_of
 NO_WAY = -1
 _NEW, _DONE = -1, 2**31 - 1  # in the place of a state's rank in the search
 _FEW_STEPS, _THOUSANDS = 7, 2000
+_BOTH = 3  # of two marks
 _GRADES = 32  # of chances, each half the one before
 
 
@@ -76,6 +78,41 @@ def _search(
                 n_found += 1
                 found.start[n_found] = n_placed
     return n_found
+
+
+def is_tangled(model: Model) -> bool:
+    """Whether all states lead to the same two ordinary ones, and so are most likely one component.
+
+    That takes a fraction of the time of finding the components.
+    """
+    marks = np.zeros(model.n_states + 1, np.uint8)
+    marks[[1 + model.n_states // 3, 1 + model.n_states // 2]] = 1, 2
+    return _pass_marks_back(model, marks)
+
+
+@kernel
+def _pass_marks_back(model: Model, marks: NDArray[np.uint8]) -> bool:
+    """There and back. `marks` starts with the episode's end."""
+    n = len(marks) - 1
+    for step in range(2 * n):
+        state = step if step < n else 2 * n - 1 - step
+        mark, edge = marks[state + 1], model.outcome_start[model.row_start[state]]
+        while mark != _BOTH and edge < model.outcome_start[model.row_start[state + 1]]:
+            mark, edge = mark | marks[model.next_state[edge] + 1], edge + 1
+        marks[state + 1] = mark
+        if step >= n and mark != _BOTH and not (model.leak > 0 and _is_idle(model, state)):
+            return False
+    return True
+
+
+@inlined
+def _is_idle(model: Model, state: int) -> bool:
+    """Whether it is never left, and pays nothing."""
+    is_idle = True
+    for row in range(model.row_start[state], model.row_start[state + 1]):
+        for edge in range(model.outcome_start[row], model.outcome_start[row + 1]):
+            is_idle &= model.reward[row] == 0 and model.next_state[edge] == state
+    return is_idle
 
 
 def is_shallow(model: Model) -> bool:

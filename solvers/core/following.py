@@ -45,20 +45,23 @@ class Follower(NamedTuple):
 
     def follow(self, states: Integers, column: int, enough: float) -> int:
         """Until no figure moves by more than `enough`. Return the number of sweeps."""
-        before = rate = np.nan
+        before = rate = (
+            np.nan
+        )  # the sum of the last sweep's squared moves, and the share that recurs
         for sweep in range(1, _MOST_SWEEPS):
-            total = largest = 0.0
+            squares = overlap = largest = 0.0
             for place in range(len(states)):
                 state, move = states[place], 0.0
                 if self.rows[place] != NO_ROW:
                     figure = self.terms[place, _OWN] + self.ahead(place, state, column)
                     move = figure - self.known[state + 1, column]
                     self.known[state + 1, column] = figure
-                self.terms[place, _MOVE], total = move, total + move
-                largest = max(largest, abs(move))
-            if largest <= enough or total == 0:
+                overlap += move * self.terms[place, _MOVE]
+                squares, largest = squares + move * move, max(largest, abs(move))
+                self.terms[place, _MOVE] = move
+            if largest <= enough or squares == 0:
                 return sweep
-            earlier_rate, rate, before = rate, total / before, total
+            earlier_rate, rate, before = rate, overlap / before, squares
             if rate > 0 and abs(rate - earlier_rate) < _STEADY * (1 - rate):
                 # The moves to come are a geometric series (Aitken 1926).
                 for place in range(len(states)):

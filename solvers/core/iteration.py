@@ -97,9 +97,10 @@ def _start(sweeps: Sweeps, guess: Floats) -> tuple[float, bool]:
     """
     chain = sweeps.chain
     low, high = float(chain.reward.min()), float(chain.reward.max())
-    is_discounted = chain.leak > NOISE
+    is_discounted, first = chain.leak > NOISE, chain.outcome_start[:-1]
+    absorbs = (chain.next_state[first] == np.arange(len(guess))) & (chain.probability[first] == 1)
     if is_discounted and not guess.any():
         require_finite(max(-low, high) / chain.leak)
-        guess = np.full(len(guess), (min(low, 0) if sweeps.ends else low) / chain.leak)
+        guess = np.where(absorbs, chain.reward, min(low, 0) if sweeps.ends else low) / chain.leak
     sweeps.move_to(guess)
-    return high - low or abs(low), is_discounted and not sweeps.ends
+    return high - low or abs(low), is_discounted and not (sweeps.ends or absorbs.any())

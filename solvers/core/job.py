@@ -21,7 +21,7 @@ class Job:
 
     def residual(self, model: Model) -> float:
         """What may be left in one step, if the aim is to be met."""
-        return self.aim * (model.leak or 1 / _USUAL_STEPS) / 2.5
+        return self.aim * (model.leak or 1 / _USUAL_STEPS) / 2.1
 
     def among(self, states: Integers) -> Job:
         return replace(self, name=lambda state: self.name(int(states[state])))

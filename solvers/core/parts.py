@@ -9,13 +9,13 @@ from collections.abc import Callable
 import numpy as np
 
 from games.storage.flat import Floats, Integers, offsets
-from solvers.bellman.graph import Components, strong_components
+from solvers.bellman.graph import Components, is_tangled, strong_components
 from solvers.bellman.rows import Model
 from solvers.bellman.selection import Places, items_of, select
 from solvers.budget import Plan
 from solvers.core.following import new_follower
 from solvers.core.job import Job
-from solvers.core.small_parts import Effort, Progress, new_progress, settle
+from solvers.core.small_parts import Progress, effort_for, new_progress, settle
 from solvers.errors import LimitError
 from solvers.stage.kernels.pivoting import Workspace
 
@@ -35,8 +35,11 @@ def solve_by_parts(
 ) -> Plan:
     """`choice_start` is that of a maximiser, and perhaps a minimiser. The `workspace` is for states
     in which both choose. `values` is a guess, and holds the latest ones if a limit is reached."""
+    effort = effort_for(model, job.residual(model), workspace is not None)
+    if effort.sweeps(model.n_states) == 0 and is_tangled(model):
+        return solve_part(model, choice_start, values, job)
     components, progress = strong_components(model), new_progress(model, choice_start, values)
-    effort, start = Effort.of(model, job.residual(model), workspace is not None), components.start
+    start = components.start
     places, number, n_components = np.empty(0, np.int64), 0, len(start) - 1
     follower = new_follower(model, progress.known)
     while number < n_components:

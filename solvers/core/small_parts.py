@@ -30,16 +30,22 @@ _FOLLOWING_COST = 0.2  # of one such sweep, in full ones
 _LEAST_PART = 1000  # states; a copy takes along the next components, to be worth its overhead
 
 
+@compiled
 class Effort(NamedTuple):
     residual: float  # that may be left
     spare_work: float  # what a part's own solver costs beyond 40 sweeps, in sweeps of one state
     least_part: int
 
-    @classmethod
-    def of(cls, model: Model, residual: float, has_matrices: bool) -> Effort:
-        outcomes = 1e6 if model.leak == 0 else 3e5 if has_matrices else 5e5
-        per_state = model.outcome_start[-1] / model.n_states
-        return cls(residual, outcomes / per_state, min(model.n_states, _LEAST_PART))
+    def sweeps(self, size: int) -> int:
+        """How many to try on a component with this many states."""
+        sweeps = 40 + int(self.spare_work / max(size, self.least_part))
+        return sweeps if size == 1 or sweeps >= _FEWEST_SWEEPS else 0
+
+
+def effort_for(model: Model, residual: float, has_matrices: bool) -> Effort:
+    outcomes = 1e6 if model.leak == 0 else 3e5 if has_matrices else 5e5
+    per_state = model.outcome_start[-1] / model.n_states
+    return Effort(residual, outcomes / per_state, min(model.n_states, _LEAST_PART))
 
 
 @compiled
@@ -181,15 +187,13 @@ def settle(
     for number in range(first, last):
         size = components.start[number + 1] - components.start[number]
         states = block(components.order, components.start[number], (size,))
-        sweeps = 40 + int(effort.spare_work / max(size, effort.least_part))
         if size == 1 and min(progress.shape(states[0])) == 1:
             is_settled = _settle_alone(progress, states[0])
-        elif size == 1 or sweeps >= _FEWEST_SWEEPS:
+        else:
+            sweeps = effort.sweeps(size)
             is_settled = _settle_values(
                 progress, follower, workspace, states, sweeps, effort.residual
             ) and _settle_errors(progress, follower, states, sweeps, effort.residual)
-        else:
-            is_settled = False
         if not is_settled:
             return number
     return last
