@@ -12,15 +12,13 @@ from games.model.game import Game
 from games.precision import EPSILON, ROUNDING
 from games.storage import validation
 from games.storage.flat import Floats
-from solvers.bellman.end_components import end_components
 from solvers.bellman.graph import endless_classes, reaching
 from solvers.bellman.rows import Model, joint_model
 from solvers.bellman.selection import STOP, chain_of
 from solvers.budget import Plan
 from solvers.core.averages import best_average
 from solvers.core.job import Job
-from solvers.core.refinement import ways_to_the_end
-from solvers.core.totals import best_total
+from solvers.core.totals import best_total, require_an_end
 from solvers.errors import UnboundedError, require_finite
 
 MAX_ENTRIES = 500_000_000
@@ -108,12 +106,8 @@ class Total(Stationary):
         return plan._replace(values=np.select([gains, losses], [np.inf, -np.inf], plan.values))
 
     def require_bounded(self, game: Game, players: Iterable[int]) -> None:
-        """Raise unless, for each of them, some way of playing ends or stops paying from every state."""
         for player in players:
-            model = self.model(game, player)
-            resting = end_components(model, model.reward == 0).inner
-            at_rest = np.logical_or.reduceat(resting, model.row_start[:-1])
-            ways_to_the_end(model, at_rest, Job(game.states.__getitem__))
+            require_an_end(self.model(game, player), Job(game.states.__getitem__))
 
 
 class Average(Stationary):

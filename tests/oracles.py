@@ -53,6 +53,18 @@ def best_values(game, policies, player):
     return best
 
 
+def policy_iteration(rewards, moves, discount):
+    """The optimal values of an MDP of dense arrays."""
+    states, policy = np.arange(len(rewards)), rewards.argmax(axis=1)
+    while True:
+        system = np.eye(len(states)) - discount * moves[states, policy]
+        values = np.linalg.solve(system, rewards[states, policy])
+        earned = rewards + discount * moves @ values
+        if (earned.max(axis=1) <= values + 1e-13 * abs(values)).all():
+            return values
+        policy = earned.argmax(axis=1)
+
+
 def optimal_values(game):
     """Player 0's: in an MDP by trying all policies, and in a zero-sum game by Hoffman and Karp."""
     if game.n_players == 1:

@@ -36,6 +36,12 @@ def best_total(model: Model, job: Job, guess: Floats | None = None) -> Plan:
     return solve_by_parts(model, model.row_start[None], _solve_part, values, job)
 
 
+def require_an_end(model: Model, job: Job) -> None:
+    """Raise unless some way of playing ends or stops paying, from every state."""
+    resting = end_components(model, model.reward == 0).inner
+    ways_to_the_end(model, np.logical_or.reduceat(resting, model.row_start[:-1]), job)
+
+
 def _solve_part(model: Model, _: Integers, guess: Floats, job: Job) -> Plan:
     is_free = model.reward == 0 if model.leak == 0 else np.zeros(1, bool)
     if is_free.any() and (components := end_components(model, is_free)).inner.any():

@@ -4,7 +4,7 @@ import pytest
 import games
 import solvers
 from solvers.solution import sure_digits
-from tests.oracles import best_values, game_value, optimal_values, ragged_game
+from tests.oracles import best_values, game_value, optimal_values, policy_iteration, ragged_game
 
 
 @pytest.mark.parametrize(("discount", "value"), [(0.9, 0.21848444), (0.99, 0.32297214)])
@@ -129,12 +129,10 @@ def test_actions_that_were_passed_over_are_no_better(successors, discount):
     rng = np.random.default_rng(successors)
     rewards = rng.random((300, 6))
     moves = np.eye(300)[rng.integers(300, size=(300, 6, successors))].mean(axis=2)
+    right = policy_iteration(rewards, moves, discount)
     for tolerance in (None, 0.01):
         solution = solvers.solve(games.mdp(rewards, moves, discount=discount), tolerance=tolerance)
-        residual = (rewards + discount * moves @ solution.values[0]).max(axis=1) - solution.values[
-            0
-        ]
-        assert abs(residual).max() <= (1 - discount) * solution.gap + 1e-11
+        assert (abs(solution.values[0] - right) <= solution.gaps + 1e-11 * right).all()
         assert solution.gap <= (tolerance or 1e-5)
 
 
@@ -234,7 +232,7 @@ def test_an_mdp_at_the_edge_of_no_discount():
 
 @pytest.mark.parametrize("discount", [0.9, 0.999])
 def test_an_avoidable_penalty_state_blurs_no_other(discount):
-    shop = games.inventory(8, discount=discount)
+    shop = games.inventory(4, discount=discount)
 
     def outcomes(state, action):
         if action == ("ruin",):
@@ -246,7 +244,7 @@ def test_an_avoidable_penalty_state_blurs_no_other(discount):
 
     game = games.Game.from_rules(0, actions, outcomes, discount=discount)
     solution, stocks = solvers.solve(game), [game.index(stock) for stock in shop.states]
-    right = best_values(shop, [None], 0)
+    right = optimal_values(shop)
     assert solution.values[0, stocks] == pytest.approx(right, rel=1e-9)
     assert solvers.evaluate(game, solution.policies).values[0, stocks] == pytest.approx(
         right, rel=1e-9

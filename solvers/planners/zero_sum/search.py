@@ -18,6 +18,7 @@ from solvers.budget import Plan
 from solvers.core.bounds import common_error, is_enough
 from solvers.core.job import Job
 from solvers.core.parts import solve_by_parts
+from solvers.core.totals import require_an_end
 from solvers.criteria import Average, Stationary, Total
 from solvers.errors import LimitError, unbounded
 from solvers.planners.zero_sum.bracket import Bracket
@@ -49,6 +50,8 @@ def _solve_part(
     job: Job,
 ) -> Plan:
     duel = whole.part(model, choice_start)
+    if not model.leak:
+        require_an_end(model, job)
     sweep = converge(duel, values, job, persists=model.leak > NOISE and not duel.takes_turns)
     if not model.leak:
         return _certified(duel, criterion, _for_the_total(duel, sweep.strategies, job), job)
