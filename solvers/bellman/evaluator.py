@@ -17,7 +17,9 @@ from solvers.errors import SolverError
 MAX_ENTRIES = 300_000_000
 _CHEAP_FILL = 16  # entries of the factors for each outcome of the chain
 _FEW_STATES, _FEW_ROUNDS = 64, 30
+_HEADWAY = 1e-4  # sweeps that shrink the residual to this share in a few rounds are fast enough
 _CORRECTIONS = 12  # each of which gains about 14 digits
+_SWEPT_CORRECTIONS = 8
 _FEW_ACTIONS = 8  # for which one order of elimination suits all policies
 
 
@@ -37,17 +39,19 @@ class Evaluator:
 
     def precise(self, values: Precise) -> Precise:
         """Correct `values` by solving for what they miss, until that is only noise."""
-        previous = np.inf
         self._eliminates = self._eliminates or (not self._has_tried and is_narrow(self.chain))
-        for _ in range(_CORRECTIONS):
+        for number in range(_CORRECTIONS):
             missed, noise = values.advantages(self.chain)
             largest = float(np.abs(missed).max(initial=0, where=np.abs(missed) > 2 * noise))
             if not largest:
                 return values
-            missed[np.abs(missed) <= noise / 4] = 0  # or that of large values would drown the rest
-            self._eliminates |= largest > previous / 100
-            values = values.plus(self.rough(missed, max(noise.min(), NOISE * largest)))
-            previous = largest
+            # The noise of large values would drown the rest.
+            missed[(np.abs(missed) <= noise / 4) | (np.abs(missed) > largest)] = 0
+            step = self.rough(missed, max(noise.min(), NOISE * largest))
+            values = values.plus(step)
+            # Sweeps round with the size of their result, which may hide what they were to correct.
+            is_blurred = NOISE * np.abs(step).max() > largest
+            self._eliminates |= is_blurred or number >= _SWEPT_CORRECTIONS
         # Play lasts too long for corrections to settle, but one elimination still gets each value right.
         return Precise.of(self.chain.zero_values()).plus(self.rough(self.chain.reward, 0))
 
@@ -55,11 +59,12 @@ class Evaluator:
         """The chain's values under other rewards, to this residual or better."""
         values, paying = reward.copy(), self.chain.paying(reward.copy())
         if not self._eliminates and not self._has_tried:
-            if sweep_chain(paying, values, residual, _FEW_ROUNDS):
-                return values
-            self._has_tried = True
-            if is_narrow(self.chain) or not is_shallow(self.chain):
+            headway = max(residual, _HEADWAY * float(np.abs(reward).max()))
+            self._has_tried = not sweep_chain(paying, values, headway, _FEW_ROUNDS)
+            if self._has_tried and (is_narrow(self.chain) or not is_shallow(self.chain)):
                 self._eliminate(_CHEAP_FILL * int(self.chain.outcome_start[-1]))
+            elif headway == residual and not self._has_tried:
+                return values
         may_sweep = self._factors is None and not self._eliminates
         if may_sweep and sweep_chain(paying, values, residual, MAX_ROUNDS):
             return values

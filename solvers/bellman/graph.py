@@ -12,7 +12,8 @@ from solvers.bellman.selection import items_of
 
 NO_WAY = -1
 _NEW, _DONE = -1, 2**31 - 1  # in the place of a state's rank in the search
-_FEW_STEPS, _THOUSANDS = 7, 2000
+_FEW_STEPS, _FEW_STATES, _THOUSANDS = 9, 24, 2000
+_GROWTH = 1.35
 _BOTH = 3  # of two marks
 _GRADES = 32  # of chances, each half the one before
 
@@ -116,13 +117,15 @@ def _is_idle(model: Model, state: int) -> bool:
 
 
 def is_shallow(model: Model) -> bool:
-    """Whether a few steps lead to thousands of states, as they do at random and never on a map."""
-    edge_start, near = model.outcome_start[model.row_start], np.array([model.n_states // 2])
+    """Whether the states within reach keep multiplying, as they do at random and never on a map."""
+    edge_start, middle = model.outcome_start[model.row_start], model.n_states // 2
+    near = np.arange(middle, middle + min(1 + model.n_states // 200, _FEW_STATES))
     for _ in range(_FEW_STEPS):
+        before = len(near)
         near = np.unique(model.next_state[items_of(edge_start, near[near != END])[1]])
         if len(near) > min(_THOUSANDS, model.n_states / 4):
-            return True
-    return False
+            break
+    return len(near) > _GROWTH * before
 
 
 def leaving_rows(model: Model, labels: Integers) -> Booleans:

@@ -102,7 +102,9 @@ def _ceiling(gains: Model, noise: Floats, rows: Integers, job: Job) -> Floats:
             return _ceiling_with_fair_loops(gains, noise, loop, job)
         if (gain + 2 * own_noise < 2 * extra).all():
             return values.high + 2 * EPSILON * np.abs(values.high)
-        extra = np.maximum(2 * extra, 16 * own_noise)
+        # A row's noise may be 0 by luck, but the next values will round in their low parts too.
+        least_noise = ROUNDING * EPSILON * np.abs(values.high)[owners(gains.row_start)]
+        extra = np.maximum(2 * extra, 16 * (own_noise + least_noise))
     raise SolverError("play lasts so long that rounding decides between its policies")
 
 
