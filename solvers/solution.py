@@ -80,8 +80,8 @@ class Solution:
         for step, solution in enumerate(self.steps or [self]):
             for seat, (name, policy) in enumerate(zip(self.game.players, solution.policies)):
                 states = policy.space.choices(policy.player)[0][policy.probabilities > 0]
-                known = {"step": [step] * len(states), "player": [name] * len(states)}
-                own = {**policy_columns(policy), **known}
+                own = policy_columns(policy)
+                own["step"], own["player"] = [step] * len(states), [name] * len(states)
                 own["value"] = solution.values[seat, states].tolist()
                 own["bias"] = [] if self.bias is None else self.bias[seat, states].tolist()
                 for heading, column in columns.items():

@@ -120,7 +120,7 @@ def read_only[Array: np.ndarray](array: Array) -> Array:
     return array
 
 
-def offsets(sizes: Integers | Sequence[int]) -> Integers:
+def offsets(sizes: Integers | Booleans | Sequence[int]) -> NDArray[np.int64]:
     """Where each of some consecutive runs starts, followed by where the last one ends."""
     starts = np.zeros(len(sizes) + 1, dtype=np.int64)
     np.cumsum(sizes, out=starts[1:])

@@ -49,7 +49,9 @@ def solve(
                 raise ValueError(f"--out {out} would replace the {name}")
     reading = sources.Reading(rest_ends, decimal, encoding, sheet, max_bytes)
     game = sources.open_game(source, reading, 1.0 if criterion and discount is None else discount)
-    last = terminal_values and read_values(terminal_values, game, decimal, encoding=encoding)
+    last = None
+    if terminal_values is not None:
+        last = read_values(terminal_values, game, decimal, encoding=encoding)
     solution = solvers.solve(
         game,
         criterion=criterion,
@@ -68,7 +70,8 @@ def solve(
     if hidden := game.n_states - len(shown):
         show(f"... and {hidden:,} more states; --all shows them, and --out writes them\n")
     starts = (
-        sure_digits(value, solution.gaps @ game.initial) + f" ({player})" * (game.n_players > 1)
+        sure_digits(value, float(solution.gaps @ game.initial))
+        + f" ({player})" * (game.n_players > 1)
         for player, value in zip(game.players, solution.start_values)
     )
     show(f"Value from the start: {', '.join(starts)}")

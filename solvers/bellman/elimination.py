@@ -41,9 +41,11 @@ def sparing_places(model: Model) -> Integers:
     is_hub = np.bincount(np.append(sources, targets), minlength=n) > 20 * len(sources) / n + n**0.5
     kept = ~is_hub[sources] & ~is_hub[targets]
     pattern = sparse.csc_array((np.ones(kept.sum()), (sources[kept], targets[kept])), (n, n))
-    pattern += sparse.eye_array(n) * (len(sources) + 1)
+    diagonal = sparse.eye_array(n, format="csc") * (len(sources) + 1)
     # SciPy gives the order only along with factors of its own, so those are kept empty.
-    places = linalg.spilu(pattern, drop_tol=1, fill_factor=1, permc_spec="MMD_AT_PLUS_A").perm_c
+    places = linalg.spilu(
+        pattern + diagonal, drop_tol=1, fill_factor=1, permc_spec="MMD_AT_PLUS_A"
+    ).perm_c
     return (places + n * is_hub).argsort().argsort()
 
 
@@ -112,7 +114,7 @@ class _Row(NamedTuple):
         heap, place = self.earlier, 0
         earliest, moved = heap[0], heap[n_left]
         while 2 * place + 1 < n_left:
-            child = 2 * place + 1 + np.int64(heap[2 * place + 2] < heap[2 * place + 1])
+            child = 2 * place + 1 + (heap[2 * place + 2] < heap[2 * place + 1])
             if heap[child] >= moved:
                 break
             heap[place], place = heap[child], child
@@ -131,7 +133,7 @@ def _eliminate(chain: Model, factors: Factors, row: _Row, ending: Floats) -> boo
             if chain.next_state[outcome] == END:
                 ending[state] += chance
             else:
-                counts = row.add(state, np.int64(chain.next_state[outcome]), chance, counts)
+                counts = row.add(state, int(chain.next_state[outcome]), chance, counts)
         while counts[0] > 0 and end < len(targets):
             counts = counts[0] - 1, counts[1]
             passed = row.take_earliest(counts[0])
@@ -140,7 +142,7 @@ def _eliminate(chain: Model, factors: Factors, row: _Row, ending: Floats) -> boo
             ending[state] += visits * ending[passed]
             first, last = start[2 * passed + 1], start[2 * passed + 2]
             for entry in range(first, last):
-                counts = row.add(state, np.int64(targets[entry]), visits * weights[entry], counts)
+                counts = row.add(state, int(targets[entry]), visits * weights[entry], counts)
             heed_interrupts(work, last - first)
             work += last - first
         if end + counts[1] >= len(targets):

@@ -80,7 +80,9 @@ class Merged:
         """
         whole, taken = self._whole, self.origin[rows]
         exits = taken[taken != STOP]
-        played = whole.best_rows(self._inner * 1.0) if staying is None else staying.copy()
+        played = (
+            whole.best_rows(self._inner.astype(np.float64)) if staying is None else staying.copy()
+        )
         played[self._owner[exits]] = exits
         is_placed = (taken == STOP)[self.labels]
         is_placed[self._owner[exits]] = True

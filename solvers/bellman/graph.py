@@ -172,7 +172,9 @@ def arrivals_of(model: Model) -> Arrivals:
     outcomes = model.probability[:used], model.next_state[:used] + 1, model.outcome_start
     turned = sparse.csr_array(outcomes, shape).tocsc()
     places = (np.asarray(one, np.int64) for one in (turned.indptr, turned.indices))
-    return Arrivals(next(places), next(places), turned.data, owners(model.row_start))
+    return Arrivals(
+        next(places), next(places), np.asarray(turned.data, np.float64), owners(model.row_start)
+    )
 
 
 class Ways(NamedTuple):

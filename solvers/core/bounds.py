@@ -11,13 +11,13 @@ import numpy as np
 
 from games.precision import EPSILON, NOISE, ROUNDING, TINY, TOLERANCE
 from games.storage.flat import END, Floats, Integers, owners, read_only
-from solvers.bellman.advantages import Precise
+from solvers.bellman.advantages import Advantages, Precise
 from solvers.bellman.end_components import EndComponents, Merged, end_components
 from solvers.bellman.graph import leaving_rows, strong_components
 from solvers.bellman.rows import Model
 from solvers.bellman.selection import chain_of
 from solvers.core.job import Job
-from solvers.core.refinement import Fit, PolicyIteration
+from solvers.core.refinement import Fit, PolicyIteration, require_fair
 from solvers.errors import SolverError
 
 _PADDINGS = 6  # tries at an extra that also covers the rounding of the bound itself
@@ -67,7 +67,7 @@ def precise_errors(model: Model, fit: Fit, job: Job) -> Floats:
         level = Precise(*(part[merged.members] for part in fit.values))
         fit = PolicyIteration(model, job).optimum(level, model.best_rows(was_played), _FAR_BELOW)
     gain, noise = fit.advantages
-    above = _ceiling(model.paying(gain + noise + model.doubt), noise, fit.rows, job)
+    above = _ceiling(_raised(model.paying(gain), noise + model.doubt), noise, fit.rows, job)
     above = above[labels] + (fit.values.high[labels] - values)
     return np.maximum(above, below) + 2 * EPSILON * np.abs(values)
 
@@ -89,6 +89,13 @@ def _plateaus(model: Model, values: Floats) -> EndComponents | None:
     return EndComponents(labels, inner) if inner.any() else None
 
 
+def _raised(model: Model, margins: Floats) -> Model:
+    """With rewards that may be too high by twice these margins, and are never too low."""
+    return model._replace(
+        reward=read_only(model.reward + margins), doubt=read_only(model.doubt + 2 * margins)
+    )
+
+
 def _ceiling(gains: Model, noise: Floats, rows: Integers, job: Job) -> Floats:
     """More than any play earns in all, among those that end."""
     extra, values = (
@@ -99,6 +106,8 @@ def _ceiling(gains: Model, noise: Floats, rows: Integers, job: Job) -> Floats:
         search = PolicyIteration(gains.paying(gains.reward + 2 * extra), job)
         values, rows, (gain, own_noise), loop = search.improve(values, rows, extra / 2)
         if len(loop):
+            exact = Advantages(gains.reward, ROUNDING * np.abs(gains.reward))
+            require_fair(gains, Fit(values, rows, exact, loop), job)
             return _ceiling_with_fair_loops(gains, noise, loop, job)
         if (gain + 2 * own_noise < 2 * extra).all():
             return values.high + 2 * EPSILON * np.abs(values.high)
@@ -117,7 +126,7 @@ def _ceiling_with_fair_loops(gains: Model, noise: Floats, loop: Integers, job: J
     within = np.abs(gains.reward) + noise
     within[outer] = 0
     unevenness = 2 * np.bincount(labels, within)
-    beyond = merged.model.paying(merged.model.reward + unevenness[labels[outer]])
+    beyond = _raised(merged.model, unevenness[labels[outer]])
     found = _ceiling(
         beyond, noise[outer], beyond.best_rows(beyond.reward), job.among(merged.members)
     )

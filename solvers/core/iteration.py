@@ -39,7 +39,7 @@ def iterate(
     if isinstance(start, Ways):
         floor = ROUNDING * float(np.abs(model.reward[start.rows]).mean())
         values[:], start = spread_values(model, start, max(residual / 30, floor))
-    sweeps, is_warm = Sweeps(model, start), values.any()
+    sweeps, is_warm = Sweeps(model, start), bool(values.any())
     found, may_mix = _start(sweeps, values)
     evaluator = _Evaluator(job.method or MODIFIED, may_mix)
     is_deep = cache(lambda: not is_shallow(model))
@@ -63,7 +63,8 @@ class _Evaluator:
 
     def __init__(self, method: str, may_mix: bool) -> None:
         self._method, self._effort, self._least_residual = method, 1.0, np.inf
-        self._calls, self._is_narrow = 0, None
+        self._calls = 0
+        self._is_narrow: bool | None = None
         self.mixes_fast = may_mix and method == MODIFIED
 
     def evaluate(self, sweeps: Sweeps, residual: float) -> bool:

@@ -35,7 +35,7 @@ class PolicyIteration:
         """A gain below this share of its state's value is left. Raises if play can gain for ever."""
         slack = np.zeros(len(self._model.reward))
         while len((fit := self.improve(values, rows, slack, share)).loop):
-            _require_fair(self._model, fit, self._job)
+            require_fair(self._model, fit, self._job)
             values, rows = fit.values, fit.rows
             slack[fit.loop] = np.maximum(slack[fit.loop], 2 * fit.advantages.gain[fit.loop])
         return fit
@@ -97,7 +97,7 @@ def _swept(gains: Model, rows: Integers) -> Integers:
     return sweeps.rows
 
 
-def _require_fair(model: Model, fit: Fit, job: Job) -> None:
+def require_fair(model: Model, fit: Fit, job: Job) -> None:
     """Raise if one round of the loop gains more than rounding can explain."""
     states, rows = model.row_start.searchsorted(fit.loop, "right") - 1, fit.rows.copy()
     rows[states] = fit.loop

@@ -103,7 +103,7 @@ class Progress(NamedTuple):
         sign, best, most = 1.0 if width == 1 else -1.0, 0, -np.inf
         for place in range(height * width):
             value = sign * self.reply(place)[0]
-            best += (place - best) & -np.int64(value > most)
+            best += (place - best) & -int(np.int64(value > most))
             most = max(most, value)
         chooser = self.choice_start[0 if width == 1 else 1, state]
         for place in range(height * width):
@@ -118,7 +118,7 @@ class Progress(NamedTuple):
             return
         chooser = self.choice_start[0 if width == 1 else 1, state]
         for other in range(height * width):
-            row += other * np.int64(self.strategies[chooser + other])
+            row += other * int(self.strategies[chooser + other])
         first = self.model.row_start[state]
         follower.note(place, state, column, first + row, self.rows[_LEAVING, row])
 

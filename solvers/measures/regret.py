@@ -1,6 +1,7 @@
 """How far given policies are from the best, or from an equilibrium."""
 
 from collections.abc import Sequence
+from typing import cast
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -62,7 +63,7 @@ def exploitability(
     if totals is None:
         secured = evaluation(game, goal, [policy]).start_values[0]
     else:
-        alone = [policy if seat == player else None for seat in (0, 1)]
+        alone = cast(Play, [policy if seat == player else None for seat in (0, 1)])
         secured = totals @ game.initial - response(game, goal, alone, 1 - player).start_value
     if isinstance(goal, Horizon):
         best = solve(game, horizon=horizon, terminal_values=goal.terminal).start_values
@@ -99,7 +100,7 @@ def regrets(game: Game, policies: Play | JointPolicy, criterion: Criterion | Non
     else:
         strategies = strategies_by_step(game, criterion, policies)
         best = [
-            best_replies(game, criterion, strategies, one)[0].values @ game.initial
+            float(best_replies(game, criterion, strategies, one)[0].values @ game.initial)
             for one in players
         ]
     return np.maximum(best - earned, 0)

@@ -49,7 +49,7 @@ class Coupling:
             except RuntimeError as error:
                 raise np.linalg.LinAlgError(error) from None
         else:
-            rows = rows.toarray() if sparse.issparse(rows) else rows
+            rows = rows if isinstance(rows, np.ndarray) else rows.toarray()
             rows[places] -= own
             system = rows.reshape(n_players, n_players, n_states, n_states).swapaxes(1, 2)
             values = np.linalg.solve(system.reshape(len(right), -1), right)
