@@ -9,6 +9,12 @@ from marl.cli.reproduce import reproduce
 from marl.cli.solve import solve
 from marl.cli.tournament import tournament
 
+_OPTIONS = {
+    "ask for rest_ends": "pass --rest-ends",
+    "criterion='average'": "`marl solve --criterion average`",
+    "terminal_values need a horizon": "--terminal-values need a --horizon",
+}
+
 app = typer.Typer(
     help="Solve stochastic games, and train and compare learners on them.",
     add_completion=False,
@@ -29,4 +35,6 @@ def main() -> None:
         app()
     except (ValueError, OSError, RuntimeError, MemoryError, ModuleNotFoundError) as error:
         message = str(error) or "out of memory"
-        sys.exit(f"marl: {message.replace('ask for rest_ends', 'pass --rest-ends')}")
+        for in_python, here in _OPTIONS.items():
+            message = message.replace(in_python, here)
+        sys.exit(f"marl: {message}")

@@ -67,6 +67,11 @@ def test_no_error_exceeds_its_bound(first):
     assert np.quantile(shares, 0.95) < 1e-9
 
 
+@pytest.mark.parametrize("seed", [5306, 9670])
+def test_a_slow_loop_that_gains_less_than_the_values_round_by_is_unbounded(seed):
+    assert check(seed) is None
+
+
 if __name__ == "__main__":
     seeds = range(int(sys.argv[1]))
     print(Counter("solved" if check(seed) else "unbounded" for seed in seeds))
