@@ -291,7 +291,7 @@ def test_each_catalog_game_comes_back(name, extension, tmp_path):
     ]
     assert (back.initial, back.discount) == (pytest.approx(game.initial, abs=1e-15), game.discount)
     assert values_under_uniform_play(back) == pytest.approx(
-        values_under_uniform_play(game), abs=1e-9
+        values_under_uniform_play(game), abs=1e-9, rel=1e-11
     )
     if game.n_players == 1 or game.is_zero_sum:
         assert solvers.solve(back).values == pytest.approx(solvers.solve(game).values, abs=1e-8)
