@@ -96,7 +96,7 @@ def _transition_rows(transitions: Transitions, shape: tuple[int, ...]) -> Sparse
             f"sparse transitions must have shape [state * n_actions + action, next_state] = "
             f"{(n_rows, n_states)} to match rewards, not {transitions.shape}"
         )
-    rows = sparse.csr_array(transitions.tocsr().astype(np.float64))  # astype copies
+    rows = sparse.csr_array(transitions, dtype=np.float64, copy=True)  # type: ignore[call-overload]
     try:
         rows.check_format(full_check=True)  # scipy lets a next state be out of range otherwise
     except ValueError as error:

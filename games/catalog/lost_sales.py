@@ -51,9 +51,8 @@ def lost_sales(
             for left in range(1, stock + 1)
         ]
         if at_least[stock]:
-            lost = (
-                mean - stock + stock * exactly[stock] / at_least[stock]
-            )  # on average, if sold out
+            # The mean demand that is lost, given that the stock sells out.
+            lost = mean - stock + stock * exactly[stock] / at_least[stock]
             found.append((at_least[stock], (arriving, *later), -penalty * lost))
         return found
 

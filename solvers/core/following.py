@@ -45,9 +45,8 @@ class Follower(NamedTuple):
 
     def follow(self, states: Integers, column: int, enough: float) -> int:
         """Until no figure moves by more than `enough`. Return the number of sweeps."""
-        before = rate = (
-            np.nan
-        )  # the sum of the last sweep's squared moves, and the share that recurs
+        # The sum of the last sweep's squared moves, and the share of them that recurs.
+        before = rate = np.nan
         for sweep in range(1, _MOST_SWEEPS):
             squares = overlap = largest = 0.0
             for place in range(len(states)):
